@@ -1,0 +1,134 @@
+#include "base/content.h"
+
+#include "base/fs.h"
+#include "base/limits.h"
+
+struct Content {
+    GBytes *bytes; /* NULL for a file. */
+    char *path;
+    guint64 size;
+    GMutex mutex;
+    bool hashed;
+    Digest digest;
+};
+
+Content *
+content_new(GBytes *bytes)
+{
+    Content *content = g_atomic_rc_box_new0(Content);
+
+    content->bytes = g_bytes_ref(bytes);
+    content->size = g_bytes_get_size(bytes);
+    g_mutex_init(&content->mutex);
+    return content;
+}
+
+Content *
+content_new_take(GString *text)
+{
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
+
+    return content_new(bytes);
+}
+
+Content *
+content_new_file(const char *absolute_path, guint64 size)
+{
+    Content *content = g_atomic_rc_box_new0(Content);
+
+    content->path = g_strdup(absolute_path);
+    content->size = size;
+    g_mutex_init(&content->mutex);
+    return content;
+}
+
+Content *
+content_ref(Content *content)
+{
+    return g_atomic_rc_box_acquire(content);
+}
+
+static void
+content_clear(gpointer data)
+{
+    Content *content = data;
+
+    g_bytes_unref(content->bytes);
+    g_free(content->path);
+    g_mutex_clear(&content->mutex);
+}
+
+void
+content_unref(Content *content)
+{
+    if (content != NULL)
+        g_atomic_rc_box_release_full(content, content_clear);
+}
+
+guint64
+content_size(const Content *content)
+{
+    return content->size;
+}
+
+static bool
+known_digest(Content *content, Digest *digest)
+{
+    g_mutex_lock(&content->mutex);
+    bool hashed = content->hashed;
+    *digest = content->digest;
+    g_mutex_unlock(&content->mutex);
+    return hashed;
+}
+
+static GBytes *
+load(const Content *content, GError **error)
+{
+    if (content->bytes != NULL)
+        return g_bytes_ref(content->bytes);
+    return fs_read(content->path, LIMIT_FILE_BYTES, error);
+}
+
+GBytes *
+content_read(Content *content, GError **error)
+{
+    Digest digest;
+
+    if (known_digest(content, &digest))
+        return content_read_hashed(content, &digest, error);
+    return load(content, error);
+}
+
+GBytes *
+content_read_hashed(Content *content, Digest *digest, GError **error)
+{
+    g_autoptr(GBytes) bytes = load(content, error);
+
+    if (bytes == NULL)
+        return NULL;
+    if (content->bytes != NULL && known_digest(content, digest))
+        return g_steal_pointer(&bytes);
+    *digest = digest_of_bytes(bytes);
+
+    g_mutex_lock(&content->mutex);
+    bool changed = content->hashed && !digest_equal(digest, &content->digest);
+    if (!changed)
+        content->digest = *digest;
+    content->hashed = true;
+    g_mutex_unlock(&content->mutex);
+
+    if (changed) {
+        fail(error, E_CHANGED, "%s changed while it was being read", content->path);
+        return NULL;
+    }
+    return g_steal_pointer(&bytes);
+}
+
+bool
+content_digest(Content *content, Digest *digest, GError **error)
+{
+    if (known_digest(content, digest))
+        return true;
+    g_autoptr(GBytes) bytes = content_read_hashed(content, digest, error);
+    return bytes != NULL;
+}

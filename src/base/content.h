@@ -1,0 +1,27 @@
+/* The bytes of one file, in memory or still on disk. Shared by reference from a source to every
+ * output that copies it, so that a large install reads and hashes each file once and holds few of
+ * them at a time. Every function is thread-safe. */
+#pragma once
+
+#include "base/error.h"
+#include "base/hash.h"
+
+typedef struct Content Content;
+
+Content *content_new(GBytes *bytes); /* Adds its own reference. */
+Content *content_new_take(GString *text);
+Content *content_new_file(const char *absolute_path, guint64 size);
+Content *content_ref(Content *content);
+void content_unref(Content *content);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Content, content_unref)
+
+guint64 content_size(const Content *content);
+
+/* A file is read anew on each call. Once its digest is known, other bytes are E_CHANGED. */
+GBytes *content_read(Content *content, GError **error);
+
+/* Reads, and remembers the digest of what was read. */
+GBytes *content_read_hashed(Content *content, Digest *digest, GError **error);
+
+/* Reads only if the digest is not known yet. */
+bool content_digest(Content *content, Digest *digest, GError **error);

@@ -1,0 +1,53 @@
+/* Reading the file system. Writes to a workspace go through txn/ alone. */
+#pragma once
+
+#include "base/error.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+typedef enum {
+    FS_ABSENT,
+    FS_FILE,
+    FS_FOLDER,
+    FS_LINK,
+    FS_OTHER,
+} FsType;
+
+/* What stat says of a path. Two equal stamps mean unchanged content, unless one is `racy`. */
+typedef struct {
+    FsType type;
+    guint mode; /* Permission bits. */
+    guint64 size;
+    guint64 inode;
+    gint64 mtime_ns;
+    gint64 ctime_ns;
+    /* Changed so recently that a further change could leave the same times. */
+    bool racy;
+} Stamp;
+
+/* `folder` is an open folder or AT_FDCWD. A path that cannot be reached is FS_ABSENT. */
+Stamp fs_stamp(int folder, const char *path);        /* Does not follow a final link. */
+Stamp fs_stamp_target(int folder, const char *path); /* Follows it. */
+Stamp stamp_from_stat(const struct stat *status);
+bool stamp_equal(const Stamp *a, const Stamp *b);
+
+/* Whether a change from now on is certain to give other times than `stamp` holds. */
+bool stamp_is_settled(const Stamp *stamp);
+
+/* The whole of a regular file, followed by a NUL that the size leaves out. A missing file is
+ * E_NOT_FOUND and one past `limit` E_LIMIT. */
+GBytes *fs_read(const char *path, guint64 limit, GError **error);
+GBytes *fs_read_at(int folder, const char *path, guint64 limit, GError **error);
+
+/* As fs_read, but a missing file gives true and NULL. */
+bool fs_read_optional(const char *path, guint64 limit, GBytes **bytes, GError **error);
+
+/* The sorted names in a folder. */
+GPtrArray *fs_list(const char *path, GError **error);
+
+/* The path with every link resolved, or NULL if it does not exist. */
+char *fs_real_path(const char *path);
+
+/* For outfit's own caches and scratch folders. Never follows a link. */
+bool fs_remove_tree(const char *path, GError **error);

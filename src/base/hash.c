@@ -1,0 +1,87 @@
+#include "base/hash.h"
+
+#include <nettle/base16.h>
+#include <string.h>
+
+void
+hasher_init(Hasher *hasher)
+{
+    sha256_init(&hasher->state);
+}
+
+void
+hasher_add(Hasher *hasher, const void *data, size_t size)
+{
+    if (size > 0)
+        sha256_update(&hasher->state, size, data);
+}
+
+void
+hasher_add_field(Hasher *hasher, const char *text)
+{
+    if (text == NULL)
+        hasher_add(hasher, "\xff", 1);
+    else
+        hasher_add(hasher, text, strlen(text) + 1);
+}
+
+Digest
+hasher_finish(Hasher *hasher)
+{
+    Digest digest;
+
+    sha256_digest(&hasher->state, sizeof digest.bytes, digest.bytes);
+    return digest;
+}
+
+Digest
+digest_of(const void *data, size_t size)
+{
+    Hasher hasher;
+
+    hasher_init(&hasher);
+    hasher_add(&hasher, data, size);
+    return hasher_finish(&hasher);
+}
+
+Digest
+digest_of_bytes(GBytes *bytes)
+{
+    return digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+bool
+digest_equal(const Digest *a, const Digest *b)
+{
+    return memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
+}
+
+DigestHex
+digest_hex(const Digest *digest)
+{
+    DigestHex hex = {{0}};
+
+    base16_encode_update(hex.text, sizeof digest->bytes, digest->bytes);
+    return hex;
+}
+
+bool
+digest_parse(const char *hex, Digest *digest)
+{
+    /* A table, because a no-op run reads one digest per installed file. 0 means "no digit". */
+    static const guint8 value_plus_one[256] = {
+        ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,
+        ['6'] = 7,  ['7'] = 8,  ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12,
+        ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+    };
+
+    for (size_t i = 0; i < sizeof digest->bytes; i++, hex += 2) {
+        guint high = value_plus_one[(guchar)hex[0]];
+        guint low = high == 0 ? 0 : value_plus_one[(guchar)hex[1]];
+
+        if (low == 0)
+            return false;
+        digest->bytes[i] = (guint8)((high - 1) << 4 | (low - 1));
+    }
+    return true;
+}

@@ -1,0 +1,253 @@
+#include "base/text.h"
+
+#include <string.h>
+
+#define LONGEST_SUGGESTION 64
+
+Slice
+slice_of(const char *text)
+{
+    return (Slice){text, strlen(text)};
+}
+
+Slice
+slice_of_bytes(GBytes *bytes)
+{
+    if (bytes == NULL || g_bytes_get_size(bytes) == 0)
+        return slice_of("");
+    return (Slice){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+}
+
+Slice
+slice_trim(Slice slice)
+{
+    while (slice.size > 0 && g_ascii_isspace(slice.data[0]))
+        slice = (Slice){slice.data + 1, slice.size - 1};
+    while (slice.size > 0 && g_ascii_isspace(slice.data[slice.size - 1]))
+        slice.size--;
+    return slice;
+}
+
+Slice
+slice_without_bom(Slice slice)
+{
+    return slice_has_prefix(slice, "\xef\xbb\xbf") ? (Slice){slice.data + 3, slice.size - 3}
+                                                   : slice;
+}
+
+bool
+slice_equal(Slice a, Slice b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+bool
+slice_has_prefix(Slice slice, const char *prefix)
+{
+    Slice wanted = slice_of(prefix);
+
+    return slice.size >= wanted.size && slice_equal((Slice){slice.data, wanted.size}, wanted);
+}
+
+const char *
+slice_find(Slice slice, const char *needle)
+{
+    return slice.size == 0 ? NULL : memmem(slice.data, slice.size, needle, strlen(needle));
+}
+
+char *
+slice_dup(Slice slice)
+{
+    return g_strndup(slice.size == 0 ? "" : slice.data, slice.size);
+}
+
+bool
+slice_next_line(Slice *rest, Slice *line)
+{
+    if (rest->size == 0)
+        return false;
+    const char *end = memchr(rest->data, '\n', rest->size);
+    size_t taken = end == NULL ? rest->size : (size_t)(end - rest->data) + 1;
+
+    *line = (Slice){rest->data, end == NULL ? taken : taken - 1};
+    if (line->size > 0 && line->data[line->size - 1] == '\r')
+        line->size--;
+    *rest = (Slice){rest->data + taken, rest->size - taken};
+    return true;
+}
+
+guint
+slice_line_at(Slice text, size_t offset)
+{
+    guint line = 1;
+
+    for (size_t i = 0; i < MIN(offset, text.size); i++)
+        line += text.data[i] == '\n';
+    return line;
+}
+
+bool
+slice_is_text(Slice slice)
+{
+    return g_utf8_validate_len(slice.data, slice.size, NULL);
+}
+
+GPtrArray *
+strings_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+GPtrArray *
+strings_copy(const GPtrArray *strings)
+{
+    GPtrArray *copy = strings_new();
+
+    for (guint i = 0; i < length_of(strings); i++)
+        g_ptr_array_add(copy, g_strdup(strings->pdata[i]));
+    return copy;
+}
+
+bool
+strings_contain(const GPtrArray *strings, const char *text)
+{
+    return strings != NULL &&
+           g_ptr_array_find_with_equal_func((GPtrArray *)strings, text, g_str_equal, NULL);
+}
+
+bool
+strings_add_once(GPtrArray *strings, const char *text)
+{
+    if (strings_contain(strings, text))
+        return false;
+    g_ptr_array_add(strings, g_strdup(text));
+    return true;
+}
+
+bool
+strings_remove(GPtrArray *strings, const char *text)
+{
+    guint index = 0;
+
+    if (strings == NULL || !g_ptr_array_find_with_equal_func(strings, text, g_str_equal, &index))
+        return false;
+    g_ptr_array_remove_index(strings, index);
+    return true;
+}
+
+static int
+compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void
+strings_sort(GPtrArray *strings)
+{
+    g_ptr_array_sort(strings, compare_strings);
+}
+
+char *
+strings_join(const GPtrArray *strings, const char *separator)
+{
+    GString *joined = g_string_new(NULL);
+
+    for (guint i = 0; i < length_of(strings); i++) {
+        if (i > 0)
+            g_string_append(joined, separator);
+        g_string_append(joined, strings->pdata[i]);
+    }
+    return g_string_free(joined, FALSE);
+}
+
+char *
+text_slug(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *ascii = g_str_to_ascii(valid, "C");
+    GString *slug = g_string_new(NULL);
+    bool gap = false;
+
+    for (const char *c = ascii; *c != '\0'; c++) {
+        if (!g_ascii_isalnum(*c)) {
+            gap = slug->len > 0;
+            continue;
+        }
+        if (gap)
+            g_string_append_c(slug, '-');
+        g_string_append_c(slug, g_ascii_tolower(*c));
+        gap = false;
+    }
+    return g_string_free(slug, FALSE);
+}
+
+/* Edit distance, in which swapping two neighbours is one edit. */
+static size_t
+distance(Slice a, Slice b)
+{
+    size_t cost[LONGEST_SUGGESTION + 1][LONGEST_SUGGESTION + 1];
+
+    for (size_t i = 0; i <= a.size; i++) {
+        for (size_t j = 0; j <= b.size; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            bool same = g_ascii_tolower(a.data[i - 1]) == g_ascii_tolower(b.data[j - 1]);
+            size_t best = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + !same);
+
+            if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[a.size][b.size];
+}
+
+const char *
+text_suggest(const char *typed, const GPtrArray *candidates)
+{
+    Slice word = slice_of(typed);
+    const char *best = NULL;
+    size_t allowed = MAX(1, (word.size + 1) / 3);
+    size_t least = allowed + 1;
+
+    for (guint i = 0; i < length_of(candidates) && word.size <= LONGEST_SUGGESTION; i++) {
+        Slice candidate = slice_of(candidates->pdata[i]);
+
+        if (candidate.size > LONGEST_SUGGESTION)
+            continue;
+        size_t edits = distance(word, candidate);
+        if (word.size >= 3 && slice_has_prefix(candidate, typed))
+            edits = MIN(edits, allowed);
+        if (edits < least) {
+            least = edits;
+            best = candidate.data;
+        }
+    }
+    return best;
+}
+
+static bool
+steers_the_terminal(gunichar c)
+{
+    return (g_unichar_iscntrl(c) && c != '\n' && c != '\t') || (c >= 0x202a && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069) || c == 0x2028 || c == 0x2029;
+}
+
+char *
+text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *shown = g_string_new(NULL);
+
+    for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+
+        if (steers_the_terminal(c))
+            g_string_append_printf(shown, "\\u%04x", c);
+        else
+            g_string_append_unichar(shown, c);
+    }
+    return g_string_free(shown, FALSE);
+}

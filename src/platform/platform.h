@@ -1,0 +1,40 @@
+/* The table of tools: built-in data, with the user's and the workspace's platforms.jsonc over it.
+ */
+#pragma once
+
+#include "base/workspace.h"
+#include "doc/node.h"
+
+typedef struct {
+    char *id;
+    char *name;
+    GPtrArray *aliases;
+    char *root_dir; /* In a project. Either may be NULL. */
+    char *root_file;
+    bool enabled;
+    bool well_known; /* `status` lists it even when it is not detected. */
+    bool detected;   /* Set by platforms_detect, also for a disabled platform. */
+    char *signal;    /* What was found: ".cursor/" or "CLAUDE.md". */
+} Platform;
+
+typedef struct Platforms Platforms;
+
+/* Runs on every command, so it leaves flows unread until a target asks for them. */
+Platforms *platforms_load(const Workspace *workspace, GError **error);
+void platforms_free(Platforms *platforms);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Platforms, platforms_free)
+
+const GPtrArray *platforms_all(const Platforms *platforms); /* Platform*, sorted by id. */
+
+/* In any letter case, id before alias. An unknown name is E_NOT_FOUND, with a suggestion. */
+Platform *platforms_find(const Platforms *platforms, const char *name, GError **error);
+
+/* Says that `path` exists only because outfit wrote it for tools other than `id`. */
+typedef bool (*SignalFilter)(const char *path, const char *id, void *data);
+
+/* Looks in the project or, for SCOPE_USER, in the home folder. `ignore` may be NULL. */
+void platforms_detect(Platforms *platforms, const Workspace *workspace, Scope scope,
+                      SignalFilter ignore, void *data);
+
+/* The platform's merged definition, as it would stand in platforms.jsonc. */
+const Node *platform_definition(Platforms *platforms, const Platform *platform);

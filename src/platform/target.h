@@ -1,0 +1,44 @@
+/* A platform's flows, worked out for one workspace: conditions decided, variables filled in,
+ * moved layouts chosen. With targets in hand, rendering needs no I/O. */
+#pragma once
+
+#include "platform/kind.h"
+#include "platform/platform.h"
+
+typedef struct {
+    Kind kind;
+    GPtrArray *from; /* Patterns over a package's universal layout. */
+    /* A pattern or a file, relative to the workspace root. Absolute only in user scope, where a
+     * variable moves the tool's folder out of the home folder. */
+    char *to;
+    const char *dialect; /* NULL for a generic flow. */
+    const Node *options; /* The dialect's. May be NULL. */
+    const Node *flow;    /* The whole flow, for `map`, `merge`, `embed` and the like. */
+} Route;
+
+typedef struct {
+    const Platform *platform; /* NULL for the target that holds `global.flows`. */
+    char *root_dir;           /* In this scope. Either may be NULL. */
+    char *root_file;
+    GPtrArray *routes;
+    GPtrArray *imports; /* Route*, from the tool's files to the universal layout. */
+    /* By kind, the other folders and files that the tool loads, as strings. May be NULL. */
+    GPtrArray *also_reads[KIND_COUNT];
+    const Node *definition;
+} Target;
+
+typedef struct {
+    GPtrArray *list; /* Target*: `global` first, then the platforms by id. */
+    Digest digest;   /* Changes whenever anything above does. */
+} Targets;
+
+/* For the platforms `ids`, which are also what `when: {platform: X}` is tested against. The result
+ * is remembered, and belongs to `platforms`. */
+const Targets *platforms_targets(Platforms *platforms, const Workspace *workspace,
+                                 const GPtrArray *ids, GError **error);
+
+/* The route by which the tool takes `kind` in its own form, or NULL. */
+const Route *target_route(const Target *target, Kind kind);
+
+/* Where `route` puts the universal path `path`, or NULL if it does not match. */
+char *route_map(const Route *route, const char *path);

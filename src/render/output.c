@@ -1,0 +1,104 @@
+#include "render/output.h"
+
+static Output *
+output_new(OutputKind kind, const char *path)
+{
+    Output *output = g_new0(Output, 1);
+
+    output->kind = kind;
+    output->path = g_strdup(path);
+    return output;
+}
+
+Output *
+output_new_file(const char *path, Content *content, bool executable)
+{
+    Output *output = output_new(OUTPUT_FILE, path);
+
+    output->content = content_ref(content);
+    output->executable = executable;
+    return output;
+}
+
+Output *
+output_new_section(const char *path, const char *section, const char *text)
+{
+    Output *output = output_new(OUTPUT_SECTION, path);
+
+    output->section = g_strdup(section);
+    output->text = g_strdup(text);
+    return output;
+}
+
+Output *
+output_new_entry(const char *path, const char *const *key, Node *value)
+{
+    Output *output = output_new(OUTPUT_ENTRY, path);
+
+    output->key = g_strdupv((char **)key);
+    output->value = value;
+    return output;
+}
+
+Output *
+output_new_element(const char *path, const char *const *key, Node *value)
+{
+    Output *output = output_new_entry(path, key, value);
+
+    output->kind = OUTPUT_ELEMENT;
+    return output;
+}
+
+Output *
+output_new_folder(const char *path)
+{
+    return output_new(OUTPUT_FOLDER, path);
+}
+
+static void
+set_label(char **label, const char *text)
+{
+    char *shared = text == NULL ? NULL : g_ref_string_new_intern(text);
+
+    g_clear_pointer(label, g_ref_string_release);
+    *label = shared;
+}
+
+static void
+set_labels(Output *output, const Provenance *provenance)
+{
+    set_label(&output->owner, provenance->owner);
+    set_label(&output->item, provenance->item);
+    set_label(&output->source, provenance->source);
+    set_label(&output->conversion, provenance->conversion);
+    set_label(&output->platforms, provenance->platforms);
+}
+
+void
+output_free(Output *output)
+{
+    if (output == NULL)
+        return;
+    set_labels(output, &(Provenance){0});
+    content_unref(output->content);
+    node_free(output->value);
+    g_strfreev(output->key);
+    g_free(output->section);
+    g_free(output->text);
+    g_free(output->path);
+    g_free(output);
+}
+
+GPtrArray *
+outputs_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)output_free);
+}
+
+Output *
+outputs_add(GPtrArray *outputs, Output *output, const Provenance *provenance)
+{
+    set_labels(output, provenance);
+    g_ptr_array_add(outputs, output);
+    return output;
+}
