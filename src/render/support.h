@@ -1,0 +1,21 @@
+/* A plugin's support files: the scripts and data that its items reach through
+ * ${CLAUDE_PLUGIN_ROOT} and its kin. They are installed under .openpackage/plugins/NAME/. */
+#pragma once
+
+#include "base/text.h"
+#include "render/render.h"
+
+/* The folder of the support files, relative to the workspace root. */
+char *support_folder(const RenderJob *job);
+
+/* `text` with the installed folder in place of each mention of the plugin's root, or NULL if it has
+ * none. The folder is relative to the project, or absolute in user scope. Thread-safe. */
+char *support_rewrite(const RenderJob *job, const RenderSettings *settings, Slice text);
+
+/* The same for the body of a command, skill, agent or rule. It gains a closing line that tells the
+ * model how to find the folder from anywhere, and which variable its scripts expect. */
+char *support_rewrite_body(const RenderJob *job, const RenderSettings *settings, Slice body);
+
+/* Adds the support files to `job->outputs`, unless they are there already. Call it once something
+ * that was rewritten is installed. */
+bool support_add_files(RenderJob *job, GError **error);
