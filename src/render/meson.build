@@ -1,3 +1,4 @@
 library_sources += files(
   'output.c',
+  'selection.c',
 )
