@@ -1,6 +1,8 @@
+#include "base/glob.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 
 static void
@@ -81,6 +83,49 @@ test_lowest_error_wins(void)
     g_assert_cmpstr(error->message, ==, "500");
 }
 
+static void
+test_glob(void)
+{
+    g_autoptr(GPtrArray) split = glob_split(" a/**, *.{c,h} ,");
+
+    g_assert_true(glob_match("rules/**/*.md", "rules/a.md"));
+    g_assert_true(glob_match("rules/**/*.{md,mdc}", "rules/x/.y/a.mdc"));
+    g_assert_true(glob_match("[!a-c]?", "dé"));
+    g_assert_false(glob_match("rules/*.md", "rules/x/a.md"));
+    g_assert_false(glob_match("*a*a*a*a*a*a*a*a*b", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"));
+    assert_text(strings_join(split, "|"), "a/**|*.{c,h}");
+}
+
+static void
+test_process_streams(void)
+{
+    g_autoptr(GBytes) input = g_bytes_new_take(g_strnfill(1000000, 'x'), 1000000);
+    const char *argv[] = {"sh", "-c", "cat; echo $WORD >&2; exit 3", NULL};
+    const char *env[] = {"WORD=a=b", NULL};
+    g_auto(ProcessResult) result = {0};
+
+    g_assert_true(
+        process_run(&(ProcessSpec){.argv = argv, .env = env, .input = input}, &result, NULL));
+    g_assert_cmpuint(result.out->len, ==, 1000000);
+    g_assert_cmpstr(result.err->str, ==, "a=b\n");
+    g_assert_cmpint(result.status, ==, 3);
+}
+
+static void
+test_process_time_limit(void)
+{
+    const char *hangs[] = {"sh", "-c", "trap '' TERM; sleep 600", NULL};
+    const char *leaves_a_child[] = {"sh", "-c", "sleep 600 & echo done", NULL};
+    g_auto(ProcessResult) hung = {0};
+    g_auto(ProcessResult) left = {0};
+
+    g_assert_true(process_run(&(ProcessSpec){.argv = hangs, .timeout_ms = 50}, &hung, NULL));
+    g_assert_true(hung.timed_out);
+    process_run(&(ProcessSpec){.argv = leaves_a_child, .timeout_ms = 500000}, &left, NULL);
+    g_assert_false(left.timed_out);
+    g_assert_cmpstr(left.out->str, ==, "done\n");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -91,5 +136,8 @@ main(int argc, char **argv)
     g_test_add_func("/text", test_text);
     g_test_add_func("/digest", test_digest);
     g_test_add_func("/parallel/lowest-error-wins", test_lowest_error_wins);
+    g_test_add_func("/glob", test_glob);
+    g_test_add_func("/process/streams", test_process_streams);
+    g_test_add_func("/process/time-limit", test_process_time_limit);
     return g_test_run();
 }
