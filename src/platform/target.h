@@ -7,7 +7,10 @@
 
 typedef struct {
     Kind kind;
-    GPtrArray *from; /* Patterns over a package's universal layout. */
+    /* Patterns over a package's universal layout. A dialect implies "rules/", "commands/" or
+     * "agents/" with any .md below, "skills/" with anything below, "AGENTS.md", "mcp.jsonc",
+     * "hooks/hooks.json", "permissions.jsonc" or "ignore". */
+    GPtrArray *from;
     /* A pattern or a file, relative to the workspace root. Absolute only in user scope, where a
      * variable moves the tool's folder out of the home folder. */
     char *to;
@@ -24,6 +27,7 @@ typedef struct {
     GPtrArray *imports; /* Route*, from the tool's files to the universal layout. */
     /* By kind, the other folders and files that the tool loads, as strings. May be NULL. */
     GPtrArray *also_reads[KIND_COUNT];
+    const Node *trust; /* By kind's key, the step left to the user in this scope. May be NULL. */
     const Node *definition;
 } Target;
 
@@ -37,8 +41,10 @@ typedef struct {
 const Targets *platforms_targets(Platforms *platforms, const Workspace *workspace,
                                  const GPtrArray *ids, GError **error);
 
-/* The route by which the tool takes `kind` in its own form, or NULL. */
+/* The route by which the tool takes `kind`, or NULL. One with a dialect comes before a generic one,
+ * which render/generic.h serves. */
 const Route *target_route(const Target *target, Kind kind);
 
-/* Where `route` puts the universal path `path`, or NULL if it does not match. */
+/* Where `route` puts `path`, or NULL if it does not match. Where `to` has no `**`, a dialect's
+ * route joins subfolders to the name with hyphens. */
 char *route_map(const Route *route, const char *path);
