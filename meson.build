@@ -38,4 +38,5 @@ includes = include_directories('include', 'src')
 
 subdir('data')
 subdir('src')
+subdir('src/cli')
 subdir('tests/unit')

@@ -3,6 +3,6 @@ unit_tests = [
 ]
 
 foreach name : unit_tests
-  program = executable('test-' + name, 'test-' + name + '.c', dependencies: core_dependency)
-  test(name, program, protocol: 'tap', timeout: 300)
+  test_program = executable('test-' + name, 'test-' + name + '.c', dependencies: core_dependency)
+  test(name, test_program, protocol: 'tap', timeout: 300)
 endforeach

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -eu
+git log --format=%s "$(git describe --tags --abbrev=0)..HEAD"

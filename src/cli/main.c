@@ -1,0 +1,49 @@
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/print.h"
+#include "cli/report.h"
+
+static bool
+run(Invocation *call, GError **error)
+{
+    if (option_given(call, "version")) {
+        node_set_string(call->data, "version", OUTFIT_VERSION);
+        print_line(call, "outfit %s", OUTFIT_VERSION);
+        return true;
+    }
+    if (call->command == NULL || option_given(call, "help")) {
+        help_print(call->command);
+        return true;
+    }
+    Scope scope = option_given(call, "global") ? SCOPE_USER : SCOPE_PROJECT;
+    call->workspace = workspace_open(option_value(call, "cwd"), scope, error);
+    if (call->workspace == NULL)
+        return false;
+    call->workspace->dry_run = option_given(call, "dry-run");
+    call->workspace->offline = option_given(call, "offline");
+    call->workspace->yes = option_given(call, "yes");
+    call->workspace->console = console_for(call);
+    return call->command->run(call, error);
+}
+
+int
+main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) arguments = strings_new();
+    g_autoptr(GHashTable) options =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    Invocation call = {
+        .arguments = arguments,
+        .options = options,
+        .data = node_new_map(),
+        .started = g_get_monotonic_time(),
+    };
+
+    if (invocation_parse(&call, argc, argv, &error))
+        run(&call, &error);
+    int status = report_outcome(&call, error);
+    node_free(call.data);
+    workspace_free(call.workspace);
+    return status;
+}

@@ -1,0 +1,11 @@
+program_sources = files(
+  'arguments.c',
+  'cmd-help.c',
+  'command.c',
+  'console.c',
+  'main.c',
+  'print.c',
+  'report.c',
+)
+
+program = executable('outfit', program_sources, dependencies: core_dependency, install: true)
