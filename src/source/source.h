@@ -22,8 +22,15 @@ typedef struct {
 /* Reads any of the forms of docs/sources.md. Touches neither disk nor network. */
 Source *source_parse(const char *spec, GError **error);
 Source *source_new(SourceKind kind, const char *location, const char *ref, const char *subpath);
+Source *source_copy(const Source *source);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* Refuses what could reach git or a path as anything but a name: text that looks like an option,
+ * a transport that runs a command, a subpath that climbs out. Parsing and fetching both call it. */
+bool source_check(const Source *source, GError **error);
+
+bool source_is_package_name(const char *name); /* "name" or "@scope/name". */
 
 /* A spec that source_parse reads back, with no password or token in it. */
 char *source_describe(const Source *source);

@@ -45,6 +45,13 @@ const GPtrArray *tree_list(Tree *tree, const char *folder);
  * named in `notes`, and a folder that cannot be read is an error. */
 GPtrArray *tree_walk(Tree *tree, const char *folder, Notes *notes, GError **error);
 
+/* The same for all of these files and folders together, each file once. */
+GPtrArray *tree_walk_all(Tree *tree, const GPtrArray *paths, GError **error);
+
+/* What tree_list passes over in silence: fails if the folder `entry` cannot be read, and names in
+ * `notes` what is left out of it. */
+bool tree_check(Tree *tree, const TreeEntry *entry, Notes *notes, GError **error);
+
 /* Downloads, in one go, what is missing of these files and folders. Reading does it file by file
  * otherwise. Free for a folder or an archive. */
 bool tree_prefetch(Tree *tree, const GPtrArray *paths, GError **error);
@@ -57,5 +64,6 @@ GBytes *tree_read(Tree *tree, const char *path, guint64 limit, GError **error);
 bool tree_digest(Tree *tree, const GPtrArray *paths, Digest *digest, GError **error);
 
 /* Observation* for all that was asked through this handle: while their stamps stay the same, so do
- * the answers, "there is none" included. Empty for a remote source. */
+ * the answers, "there is none" included. A file's own size, mode and bytes are observed once its
+ * content is asked for. Sorted by path. Empty for a remote source. */
 GPtrArray *tree_observations(Tree *tree);
