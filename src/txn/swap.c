@@ -1,0 +1,176 @@
+/* Journals a staged transaction and puts it in place. */
+#include "txn/action.h"
+
+#include "base/path.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define JOURNAL_DRAFT JOURNAL_NAME ".draft"
+
+bool
+fail_changed(GError **error, const Action *action)
+{
+    return fail(error, E_CHANGED,
+                "%s was changed by another program during the run\nRun the command again.",
+                action->step.path);
+}
+
+static bool
+write_journal(Transaction *txn, const GPtrArray *actions, GError **error)
+{
+    for (guint i = 0; i < actions->len; i++) {
+        Step step = ((const Action *)actions->pdata[i])->step;
+
+        step.path = g_strdup(step.path);
+        g_array_append_val(txn->journal->steps, step);
+    }
+    g_autoptr(GString) text = journal_serialize(txn->journal);
+    NewFile how = {.mode = 0600, .will_sync = true};
+    if (!folder_write(&txn->work, JOURNAL_DRAFT, (Slice){text->str, text->len}, &how, NULL))
+        return fail_errno(error, "write in", STATE_PATH);
+
+    for (guint i = 0; i < actions->len; i++) {
+        const Action *action = actions->pdata[i];
+
+        if ((action->flags & PUT_DURABLE) && !folder_sync(&txn->work, action->staged_name))
+            return fail_errno(error, "write", action->step.path);
+    }
+    return (folder_sync(&txn->work, JOURNAL_DRAFT) &&
+            folder_rename(&txn->work, JOURNAL_DRAFT, &txn->work, JOURNAL_NAME, MOVE_REPLACE) &&
+            folder_sync(&txn->work, "")) ||
+           fail_errno(error, "write in", STATE_PATH);
+}
+
+/* Whether `name` is the file that the caller saw. Renaming or linking it has changed its ctime. */
+static bool
+check_displaced(const Folder *folder, const char *name, const Action *action, GError **error)
+{
+    Stamp found = fs_stamp(folder->fd, name);
+
+    found.ctime_ns = action->seen.ctime_ns;
+    return stamp_equal(&found, &action->seen) || fail_changed(error, action);
+}
+
+static bool
+move_in(Transaction *txn, Action *action, MoveFlags flags, GError **error)
+{
+    const Folder *root = &txn->guard->store.root;
+    const char *path = action->step.path;
+
+    if (folder_rename(&txn->work, action->staged_name, root, path, flags))
+        return true;
+    if (errno == EXDEV) {
+        /* A slot that is still there tells recovery that its step was never taken. */
+        SlotName copied = slot_copied(action->step.slot);
+
+        action->copied = true;
+        if (action->content == NULL || (action->flags & PUT_DURABLE))
+            flags |= MOVE_DURABLE;
+        if (folder_rename(&txn->work, action->staged_name, &txn->work, copied.text, 0) &&
+            folder_copy(&txn->work, copied.text, root, path, journal_via(txn->journal).text, flags))
+            return true;
+    }
+    if (errno == EEXIST || errno == ENOTEMPTY)
+        return fail_changed(error, action);
+    return fail_errno(error, "write", path);
+}
+
+/* Gives the old file a second name in the run's folder, where it cannot be moved there. */
+static bool
+duplicate_old(const Transaction *txn, const Action *action, GError **error)
+{
+    const Folder *root = &txn->guard->store.root;
+    const char *path = action->step.path;
+    SlotName old = slot_old(action->step.slot);
+
+    if (linkat(root->fd, path, txn->work.fd, old.text, 0) != 0 &&
+        !folder_copy(root, path, &txn->work, old.text, journal_via(txn->journal).text,
+                     MOVE_DURABLE))
+        return fail_errno(error, "back up", path);
+    return check_displaced(root, path, action, error);
+}
+
+static bool
+replace_file(Transaction *txn, Action *action, GError **error)
+{
+    if (os_exchange(txn->work.fd, action->staged_name, txn->guard->store.root.fd,
+                    action->step.path))
+        return check_displaced(&txn->work, action->staged_name, action, error);
+    if (errno != ENOTSUP && errno != EXDEV)
+        return fail_errno(error, "write", action->step.path);
+    return duplicate_old(txn, action, error) && move_in(txn, action, MOVE_REPLACE, error);
+}
+
+static bool
+remove_file(const Transaction *txn, const Action *action, GError **error)
+{
+    const Folder *root = &txn->guard->store.root;
+    const char *path = action->step.path;
+    SlotName old = slot_old(action->step.slot);
+
+    if (folder_rename(root, path, &txn->work, old.text, MOVE_REPLACE))
+        return check_displaced(&txn->work, old.text, action, error);
+    if (errno != EXDEV)
+        return fail_errno(error, "remove", path);
+    return duplicate_old(txn, action, error) &&
+           (unlinkat(root->fd, path, 0) == 0 || fail_errno(error, "remove", path));
+}
+
+/* A file with several names gets a new ctime when we move another of them. */
+static bool
+is_as_seen(const Transaction *txn, const Action *action)
+{
+    Stamp found = fs_stamp(txn->guard->store.root.fd, action->step.path);
+
+    if (found.inode == action->seen.inode && g_hash_table_contains(txn->displaced, &found.inode))
+        found.ctime_ns = action->seen.ctime_ns;
+    g_hash_table_add(txn->displaced, (gpointer)&action->seen.inode);
+    return stamp_equal(&found, &action->seen);
+}
+
+static bool
+swap_one(Transaction *txn, Action *action, GError **error)
+{
+    const Step *step = &action->step;
+
+    if (step->kind == STEP_MAKE_FOLDER || step->kind == STEP_CREATE)
+        return action->parent != NULL || move_in(txn, action, 0, error);
+    if (step->kind == STEP_REMOVE_FOLDER)
+        return unlinkat(txn->guard->store.root.fd, step->path, AT_REMOVEDIR) == 0 ||
+               errno == ENOTEMPTY || errno == EEXIST || errno == ENOENT || errno == EBUSY ||
+               fail_errno(error, "remove", step->path);
+    if (!is_as_seen(txn, action))
+        return fail_changed(error, action);
+    return step->kind == STEP_REPLACE ? replace_file(txn, action, error)
+                                      : remove_file(txn, action, error);
+}
+
+static bool
+sync_durable_folders(const Transaction *txn, const GPtrArray *actions, GError **error)
+{
+    g_autoptr(GHashTable) synced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = 0; i < actions->len; i++) {
+        const Action *action = actions->pdata[i];
+
+        if (!(action->flags & PUT_DURABLE))
+            continue;
+        char *parent = path_parent(action->step.path);
+        if (g_hash_table_add(synced, parent) && !folder_sync(&txn->guard->store.root, parent))
+            return fail_errno(error, "write", action->step.path);
+    }
+    return true;
+}
+
+bool
+swap_all(Transaction *txn, const GPtrArray *actions, GError **error)
+{
+    if (!write_journal(txn, actions, error) || !check_not_interrupted(error))
+        return false;
+    for (guint i = 0; i < actions->len; i++) {
+        if (!swap_one(txn, actions->pdata[i], error))
+            return false;
+    }
+    return sync_durable_folders(txn, actions, error) && store_keep_work(&txn->guard->store, error);
+}
