@@ -30,6 +30,7 @@ struct Transaction {
     GHashTable *folders; /* Each folder that is needed to its Action, or to NULL if it exists. */
     GPtrArray *arrivals; /* The actions that put something in place, folders before their files. */
     GHashTable *displaced; /* The inodes of the files that were replaced or removed so far. */
+    GHashTable *caches;    /* Name to GBytes. */
     guint slots;
     char *twice;  /* A path that was queued twice. */
     bool working; /* Something in .state/ is ours to clean up. */

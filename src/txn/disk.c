@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000
-
 bool
 folder_open(Folder *folder, const Folder *parent, const char *name)
 {

@@ -5,6 +5,8 @@
 #include "base/fs.h"
 #include "base/text.h"
 
+#define NS_PER_SECOND 1000000000
+
 typedef struct {
     int fd;
     char *path; /* Absolute. NULL while the folder is not open. */

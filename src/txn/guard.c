@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define CACHE_PREFIX "cache-"
 #define DRAFT_PREFIX "draft-"
 
 static bool

@@ -326,6 +326,7 @@ rollback_apply(Rollback *rollback, GError **error)
             return error_advise(error, "Once that is fixed, the next outfit command carries on.");
         }
     }
+    store_restore_caches(store, &rollback->run);
     folder_sync(&rollback->run, "");
     return store_end_work(store, error);
 }

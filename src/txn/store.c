@@ -188,6 +188,32 @@ store_end_work(Store *store, GError **error)
            fail_errno(error, "remove", SCAFFOLD_NAME);
 }
 
+/* An empty file stands for a cache that did not exist, or cannot be linked. */
+bool
+store_remember_cache(const Store *store, const Folder *work, const char *name)
+{
+    g_autofree char *cache = g_strconcat(CACHE_PREFIX, name, NULL);
+
+    return linkat(store->own.fd, cache, work->fd, cache, 0) == 0 ||
+           folder_write(work, cache, slice_of(""), &(NewFile){.mode = 0600}, NULL);
+}
+
+void
+store_restore_caches(const Store *store, const Folder *work)
+{
+    g_autoptr(GPtrArray) names = fs_list(work->path, NULL);
+
+    for (guint i = 0; i < length_of(names); i++) {
+        const char *name = names->pdata[i];
+
+        if (!g_str_has_prefix(name, CACHE_PREFIX))
+            continue;
+        unlinkat(store->own.fd, name, 0);
+        if (fs_stamp(work->fd, name).size > 0)
+            folder_rename(work, name, &store->own, name, MOVE_REPLACE);
+    }
+}
+
 GPtrArray *
 store_list(const Store *store, const char *prefix)
 {

@@ -11,6 +11,7 @@
 
 #define WORK_NAME "work"
 #define RUN_PREFIX "undo-"
+#define CACHE_PREFIX "cache-"
 #define RUNS_KEPT 10
 
 typedef struct {
@@ -37,6 +38,10 @@ bool store_begin_work(Store *store, Folder *work, GError **error);
 
 /* Deletes that folder, and an .openpackage/ that was made for nothing else. */
 bool store_end_work(Store *store, GError **error);
+
+/* Has that folder remember a cache as it is now, and brings back all that it remembers. */
+bool store_remember_cache(const Store *store, const Folder *work, const char *name);
+void store_restore_caches(const Store *store, const Folder *work);
 
 /* Keeps that folder as the newest run to undo. This is the moment of the commit. */
 bool store_keep_work(Store *store, GError **error);

@@ -163,6 +163,22 @@ sync_durable_folders(const Transaction *txn, const GPtrArray *actions, GError **
     return true;
 }
 
+static bool
+replace_caches(const Transaction *txn, GError **error)
+{
+    GHashTableIter iter;
+
+    g_hash_table_iter_init(&iter, txn->caches);
+    for (gpointer name, bytes; g_hash_table_iter_next(&iter, &name, &bytes);) {
+        if (!store_remember_cache(&txn->guard->store, &txn->work, name))
+            return fail_errno(error, "write in", STATE_PATH);
+        /* Should the new one not fit, none is better than one that is out of date. */
+        guard_save_cache(txn->guard, name, NULL);
+        guard_save_cache(txn->guard, name, bytes);
+    }
+    return true;
+}
+
 bool
 swap_all(Transaction *txn, const GPtrArray *actions, GError **error)
 {
@@ -172,5 +188,6 @@ swap_all(Transaction *txn, const GPtrArray *actions, GError **error)
         if (!swap_one(txn, actions->pdata[i], error))
             return false;
     }
-    return sync_durable_folders(txn, actions, error) && store_keep_work(&txn->guard->store, error);
+    return sync_durable_folders(txn, actions, error) && replace_caches(txn, error) &&
+           store_keep_work(&txn->guard->store, error);
 }

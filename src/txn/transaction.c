@@ -3,8 +3,6 @@
 #include "base/path.h"
 #include "txn/rollback.h"
 
-#define NS_PER_SECOND 1000000000
-
 /* Files are dated this far back, which is more than a tick of any clock that dates files. An edit
  * therefore always changes their time, and their stamps can be trusted at once. */
 #define BACKDATE_US 20000
@@ -32,6 +30,8 @@ transaction_begin(Guard *guard, const char *label)
     txn->files = g_hash_table_new(g_str_hash, g_str_equal);
     txn->folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     txn->displaced = g_hash_table_new(g_int64_hash, g_int64_equal);
+    txn->caches =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     txn->arrivals = g_ptr_array_new();
     return txn;
 }
@@ -57,6 +57,7 @@ transaction_free(Transaction *txn)
     g_hash_table_unref(txn->files);
     g_hash_table_unref(txn->folders);
     g_hash_table_unref(txn->displaced);
+    g_hash_table_unref(txn->caches);
     g_ptr_array_unref(txn->arrivals);
     g_ptr_array_unref(txn->queue);
     g_free(txn->twice);
@@ -122,6 +123,12 @@ void
 transaction_remove_folder(Transaction *txn, const char *path)
 {
     action_new(txn, STEP_REMOVE_FOLDER, path);
+}
+
+void
+transaction_put_cache(Transaction *txn, const char *name, GBytes *bytes)
+{
+    g_hash_table_insert(txn->caches, g_strdup(name), g_bytes_ref(bytes));
 }
 
 static int

@@ -40,6 +40,10 @@ void transaction_remove(Transaction *txn, const char *path, const Stamp *seen);
 void transaction_make_folder(Transaction *txn, const char *path);
 void transaction_remove_folder(Transaction *txn, const char *path);
 
+/* Saves a cache (see guard_save_cache) with the commit. A rollback or an undo brings back the one
+ * from before, whatever has become of it since. Alone, this does not make a run. */
+void transaction_put_cache(Transaction *txn, const char *name, GBytes *bytes);
+
 /* Called once for each distinct Content while its bytes are in memory, from any thread. */
 typedef void (*StageWatcher)(const Digest *digest, GBytes *bytes, void *data);
 
