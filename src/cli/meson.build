@@ -1,6 +1,7 @@
 program_sources = files(
   'arguments.c',
   'cmd-help.c',
+  'cmd-undo.c',
   'command.c',
   'console.c',
   'main.c',

@@ -46,7 +46,9 @@ recover(Guard *guard, GError **error)
     if (!store_has_work(store))
         return true;
     interrupts_hold(&interrupts);
-    notes_add(store->workspace->notes, NOTE_INFO, NULL, NULL, "rolled back an interrupted run");
+    guard->rolled_back = store_has_journal(store);
+    if (guard->rolled_back)
+        notes_add(store->workspace->notes, NOTE_INFO, NULL, NULL, "rolled back an interrupted run");
     return rollback_work(store, error);
 }
 
@@ -74,6 +76,12 @@ guard_release(Guard *guard)
     g_free(guard->boot_id);
     g_clear_pointer(&guard->unsynced, g_array_unref);
     g_free(guard);
+}
+
+bool
+guard_rolled_back(const Guard *guard)
+{
+    return guard->rolled_back;
 }
 
 void

@@ -334,8 +334,7 @@ rollback_apply(Rollback *rollback, GError **error)
 bool
 rollback_work(Store *store, GError **error)
 {
-    if (store->own.path == NULL ||
-        fs_stamp(store->own.fd, WORK_NAME "/" JOURNAL_NAME).type == FS_ABSENT)
+    if (!store_has_journal(store))
         return store_end_work(store, error);
 
     g_autoptr(Rollback) rollback = rollback_prepare(store, WORK_NAME, error);

@@ -125,6 +125,13 @@ store_has_work(const Store *store)
     return fs_stamp(store->own.fd, WORK_NAME).type != FS_ABSENT;
 }
 
+bool
+store_has_journal(const Store *store)
+{
+    return store->own.path != NULL &&
+           fs_stamp(store->own.fd, WORK_NAME "/" JOURNAL_NAME).type != FS_ABSENT;
+}
+
 static bool
 make_openpackage(Store *store)
 {

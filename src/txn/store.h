@@ -32,6 +32,7 @@ bool store_ensure(Store *store, GError **error);
 
 /* Whether a run was cut short, and left something for store_end_work to clear. */
 bool store_has_work(const Store *store);
+bool store_has_journal(const Store *store); /* It may have changed files. */
 
 /* Makes the folder of a new run, and .openpackage/ if this is the first. */
 bool store_begin_work(Store *store, Folder *work, GError **error);

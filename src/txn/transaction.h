@@ -9,11 +9,14 @@
 /* The right to change a workspace, held by one outfit at a time. Taking it creates no file. */
 typedef struct Guard Guard;
 
-/* Waits for another outfit, and says so. Then finishes or rolls back an interrupted run, unless
+/* Waits for another outfit, and says so. Then rolls back an interrupted run, unless
  * this is a dry run. A reader shares the guard with other readers. */
 Guard *guard_acquire(const Workspace *workspace, bool to_write, GError **error);
 void guard_release(Guard *guard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guard, guard_release)
+
+/* Whether taking the guard rolled back a run that had begun to change files. */
+bool guard_rolled_back(const Guard *guard);
 
 typedef enum {
     PUT_EXECUTABLE = 1 << 0,

@@ -1,5 +1,6 @@
 unit_tests = [
   'base',
+  'txn',
 ]
 
 foreach name : unit_tests
