@@ -4,6 +4,10 @@
 
 #include "base/workspace.h"
 #include "doc/node.h"
+#include "platform/finding.h"
+
+/* Read by most tools, and so the sign of none. */
+#define UNIVERSAL_ROOT_FILE "AGENTS.md"
 
 typedef struct {
     char *id;
@@ -17,12 +21,17 @@ typedef struct {
     char *signal;    /* What was found: ".cursor/" or "CLAUDE.md". */
 } Platform;
 
+/* For one thread, and for one run: it remembers what it saw of the disk. */
 typedef struct Platforms Platforms;
 
 /* Runs on every command, so it leaves flows unread until a target asks for them. */
 Platforms *platforms_load(const Workspace *workspace, GError **error);
 void platforms_free(Platforms *platforms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Platforms, platforms_free)
+
+/* Finding* for all that is wrong with the platforms.jsonc files, where platforms_load stops at the
+ * first error. `*count` is the number of platforms. Fails if a file cannot be read as JSON. */
+GPtrArray *platforms_check(const Workspace *workspace, guint *count, GError **error);
 
 const GPtrArray *platforms_all(const Platforms *platforms); /* Platform*, sorted by id. */
 
@@ -36,5 +45,5 @@ typedef bool (*SignalFilter)(const char *path, const char *id, void *data);
 void platforms_detect(Platforms *platforms, const Workspace *workspace, Scope scope,
                       SignalFilter ignore, void *data);
 
-/* The platform's merged definition, as it would stand in platforms.jsonc. */
+/* The platform's merged definition, as it would stand in platforms.jsonc. NULL gives `global`. */
 const Node *platform_definition(Platforms *platforms, const Platform *platform);

@@ -17,6 +17,9 @@ typedef struct {
     const char *dialect; /* NULL for a generic flow. */
     const Node *options; /* The dialect's. May be NULL. */
     const Node *flow;    /* The whole flow, for `map`, `merge`, `embed` and the like. */
+    /* What is left of a generic flow's `when` if it depends on the package or the file, or NULL. */
+    const Node *condition;
+    const Node *variables; /* As in platform/variables.h, without those of the file. */
 } Route;
 
 typedef struct {
@@ -48,3 +51,6 @@ const Route *target_route(const Target *target, Kind kind);
 /* Where `route` puts `path`, or NULL if it does not match. Where `to` has no `**`, a dialect's
  * route joins subfolders to the name with hyphens. */
 char *route_map(const Route *route, const char *path);
+
+/* The folder that `pattern` fixes before its first wildcard, or all of it if it has none. */
+char *pattern_folder(const char *pattern);

@@ -1,0 +1,36 @@
+/* The inside of Platforms, for this layer alone. */
+#pragma once
+
+#include "platform/builtin.h"
+#include "platform/platform.h"
+#include "platform/probe.h"
+
+typedef struct {
+    Platform platform;      /* First, so that a Platform* is also its entry. */
+    const Builtin *builtin; /* NULL for a platform that a user added. */
+    Node *definition;       /* NULL until it is asked for or overridden. */
+    const char *file;       /* The last platforms.jsonc that changed it, or NULL. */
+    guint line;
+    bool moved; /* Its rootDir is the user's choice, so no former place counts. */
+} PlatformEntry;
+
+struct Platforms {
+    GPtrArray *entries; /* PlatformEntry*. */
+    PlatformEntry global;
+    Hasher overrides; /* Of every platforms.jsonc that was read. */
+    Probe *probe;
+    GHashTable *targets; /* Owned by target.c, and NULL until it is first called. */
+};
+
+/* The built-in platforms alone. */
+Platforms *table_new(void);
+
+/* By id, else by alias, in any letter case. NULL if there is none. */
+PlatformEntry *table_find(const Platforms *platforms, const char *name);
+PlatformEntry *table_add(Platforms *platforms, const char *id);
+const char *table_suggest(const Platforms *platforms, const char *name); /* An id, or NULL. */
+
+Node *entry_definition(PlatformEntry *entry);
+
+/* Parses JSON that the build has checked. */
+Node *builtin_parse(const char *json);
