@@ -85,3 +85,30 @@ digest_parse(const char *hex, Digest *digest)
     }
     return true;
 }
+
+static guint
+hash_key(gconstpointer digest)
+{
+    guint start;
+
+    memcpy(&start, digest, sizeof start);
+    return start;
+}
+
+static gboolean
+keys_equal(gconstpointer a, gconstpointer b)
+{
+    return digest_equal(a, b);
+}
+
+GHashTable *
+digest_table_new(void)
+{
+    return g_hash_table_new_full(hash_key, keys_equal, g_free, NULL);
+}
+
+void
+digest_table_set(GHashTable *table, const Digest *digest, void *value)
+{
+    g_hash_table_insert(table, g_memdup2(digest, sizeof *digest), value);
+}

@@ -31,3 +31,7 @@ bool digest_equal(const Digest *a, const Digest *b);
 DigestHex digest_hex(const Digest *digest);
 /* Reads exactly DIGEST_HEX_LENGTH characters, stopping early at anything that is not a digit. */
 bool digest_parse(const char *hex, Digest *digest);
+
+/* A table with digests for keys, which it copies. */
+GHashTable *digest_table_new(void);
+void digest_table_set(GHashTable *table, const Digest *digest, void *value);

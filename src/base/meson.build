@@ -1,4 +1,5 @@
 library_sources += files(
+  'conflict.c',
   'content.c',
   'error.c',
   'fs-posix.c',

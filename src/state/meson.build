@@ -1,2 +1,10 @@
 library_sources += files(
+  'bases.c',
+  'claim.c',
+  'found.c',
+  'inspect.c',
+  'ledger.c',
+  'place.c',
+  'receipt.c',
+  'watch.c',
 )

@@ -78,6 +78,12 @@ guard_release(Guard *guard)
     g_free(guard);
 }
 
+int
+guard_root(const Guard *guard)
+{
+    return guard->store.root.fd;
+}
+
 bool
 guard_rolled_back(const Guard *guard)
 {

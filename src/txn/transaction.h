@@ -15,6 +15,8 @@ Guard *guard_acquire(const Workspace *workspace, bool to_write, GError **error);
 void guard_release(Guard *guard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guard, guard_release)
 
+int guard_root(const Guard *guard); /* The workspace's root, open for as long as the guard is. */
+
 /* Whether taking the guard rolled back a run that had begun to change files. */
 bool guard_rolled_back(const Guard *guard);
 

@@ -1,0 +1,244 @@
+#include "state/found.h"
+
+#include "base/limits.h"
+#include "doc/section.h"
+
+#include <string.h>
+
+typedef struct {
+    GHashTable *expected; /* The digests that owners claim. */
+    const Node *node;
+    Digest *digests;    /* Of each element. NULL until the first look-up. */
+    GHashTable *places; /* Digest to index, for those that are there and those that were edited. */
+    GArray *unclaimed;  /* Indexes. */
+    guint next_unclaimed;
+} List;
+
+struct SharedFile {
+    char *name;
+    GBytes *text;
+    Node *root;
+    GPtrArray *sections;
+    GHashTable *sections_by_name;
+    GHashTable *lists; /* By address. */
+};
+
+bool
+found_is(const Found *found, const Digest *digest)
+{
+    for (guint i = 0; i < found->form_count; i++) {
+        if (digest_equal(&found->forms[i], digest))
+            return true;
+    }
+    return false;
+}
+
+Found
+found_exactly(const Digest *digest)
+{
+    return (Found){.exists = true, .forms = {*digest}, .form_count = 1};
+}
+
+GBytes *
+text_with_line_ends(Slice text, const char *line_end)
+{
+    GString *out = g_string_sized_new(text.size);
+
+    for (Slice line; slice_next_line(&text, &line);) {
+        if (text.data[-1] != '\n') {
+            g_string_append_len(out, line.data, text.data - line.data);
+            break;
+        }
+        g_string_append_len(out, line.data, (gssize)line.size);
+        g_string_append(out, line_end);
+    }
+    return g_string_free_to_bytes(out);
+}
+
+bool
+found_read_file(int root, const char *path, const Digest *expected, Found *found, GError **error)
+{
+    static const char *const line_ends[] = {"\n", "\r\n"};
+    g_autoptr(GBytes) bytes = fs_read_at(root, path, LIMIT_FILE_BYTES, error);
+
+    if (bytes == NULL)
+        return false;
+    Digest digest = digest_of_bytes(bytes);
+    Slice text = slice_of_bytes(bytes);
+    *found = found_exactly(&digest);
+    if ((expected != NULL && digest_equal(&digest, expected)) || text.size == 0 ||
+        memchr(text.data, '\0', text.size) != NULL)
+        return true;
+    for (guint i = 0; i < G_N_ELEMENTS(line_ends); i++) {
+        g_autoptr(GBytes) converted = text_with_line_ends(text, line_ends[i]);
+
+        found->forms[found->form_count++] = digest_of_bytes(converted);
+    }
+    return true;
+}
+
+Format
+config_format(const char *name)
+{
+    Format format = format_of_path(name);
+
+    return format == FORMAT_NONE ? FORMAT_JSON : format;
+}
+
+static void
+list_free(gpointer data)
+{
+    List *list = data;
+
+    g_hash_table_unref(list->expected);
+    g_hash_table_unref(list->places);
+    g_array_unref(list->unclaimed);
+    g_free(list->digests);
+    g_free(list);
+}
+
+SharedFile *
+shared_file_new(const char *name, GBytes *text)
+{
+    SharedFile *file = g_new0(SharedFile, 1);
+
+    file->name = g_strdup(name);
+    file->text = text == NULL ? NULL : g_bytes_ref(text);
+    file->sections_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    file->lists = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, list_free);
+    return file;
+}
+
+void
+shared_file_free(SharedFile *file)
+{
+    if (file == NULL)
+        return;
+    g_hash_table_unref(file->lists);
+    g_hash_table_unref(file->sections_by_name);
+    g_clear_pointer(&file->sections, g_ptr_array_unref);
+    node_free(file->root);
+    g_bytes_unref(file->text);
+    g_free(file->name);
+    g_free(file);
+}
+
+static List *
+list_at(SharedFile *file, const char *address)
+{
+    List *list = g_hash_table_lookup(file->lists, address);
+
+    if (list == NULL) {
+        list = g_new0(List, 1);
+        list->expected = digest_table_new();
+        list->places = digest_table_new();
+        list->unclaimed = g_array_new(FALSE, FALSE, sizeof(guint));
+        g_hash_table_insert(file->lists, g_strdup(address), list);
+    }
+    return list;
+}
+
+void
+shared_file_expect(SharedFile *file, const Claim *claim)
+{
+    if (claim->kind == OUTPUT_ELEMENT)
+        digest_table_set(list_at(file, claim->address)->expected, &claim->digest, NULL);
+}
+
+static void
+index_list(List *list, const Node *node)
+{
+    guint count = node_is(node, NODE_LIST) ? node_length(node) : 0;
+
+    list->node = node;
+    list->digests = g_new(Digest, count + 1);
+    for (guint i = 0; i < count; i++) {
+        list->digests[i] = node_digest(node_at(node, i));
+        digest_table_set(list->places, &list->digests[i], GUINT_TO_POINTER(i));
+        if (!g_hash_table_contains(list->expected, &list->digests[i]))
+            g_array_append_val(list->unclaimed, i);
+    }
+}
+
+static Found
+find_element(List *list, const Claim *claim, bool written)
+{
+    gpointer place = NULL;
+
+    if (!g_hash_table_lookup_extended(list->places, &claim->digest, NULL, &place)) {
+        guint next = MAX(list->next_unclaimed, claim->rank);
+
+        if (!written || next >= list->unclaimed->len)
+            return (Found){0};
+        list->next_unclaimed = next + 1;
+        place = GUINT_TO_POINTER(g_array_index(list->unclaimed, guint, next));
+        digest_table_set(list->places, &claim->digest, place);
+    }
+    Found found = found_exactly(&list->digests[GPOINTER_TO_UINT(place)]);
+    found.index = GPOINTER_TO_UINT(place);
+    found.node = node_at(list->node, found.index);
+    return found;
+}
+
+static bool
+find_section(SharedFile *file, const char *name, Found *found, GError **error)
+{
+    Markers markers = markers_of_path(file->name);
+
+    if (file->sections == NULL) {
+        file->sections = sections_parse(markers, slice_of_bytes(file->text), file->name, error);
+        if (file->sections == NULL)
+            return false;
+        for (guint i = file->sections->len; i-- > 0;) {
+            Section *section = file->sections->pdata[i];
+
+            g_hash_table_insert(file->sections_by_name, section->name, section);
+        }
+    }
+    const Section *section = g_hash_table_lookup(file->sections_by_name, name);
+    if (section != NULL) {
+        g_autofree char *body = section_normalize(markers, section->body);
+        Digest digest = digest_of(body, strlen(body));
+
+        *found = found_exactly(&digest);
+        found->text = section->body;
+    }
+    return true;
+}
+
+bool
+shared_file_find(SharedFile *file, const Claim *claim, bool written, Found *found, GError **error)
+{
+    *found = (Found){0};
+    if (file->text == NULL)
+        return true;
+    if (claim->kind == OUTPUT_SECTION)
+        return find_section(file, claim->address, found, error);
+    if (file->root == NULL)
+        file->root = document_parse(config_format(file->name), slice_of_bytes(file->text),
+                                    file->name, error);
+    if (file->root == NULL)
+        return false;
+
+    g_auto(GStrv) key = address_to_key(claim->address);
+    const Node *node = node_find(file->root, (const char *const *)key);
+    if (claim->kind == OUTPUT_ELEMENT) {
+        List *list = list_at(file, claim->address);
+
+        if (list->digests == NULL)
+            index_list(list, node);
+        *found = find_element(list, claim, written);
+    } else if (node != NULL) {
+        Digest digest = node_digest(node);
+
+        *found = found_exactly(&digest);
+        found->node = node;
+    }
+    return true;
+}
+
+guint
+shared_file_count_unclaimed(SharedFile *file, const Claim *claim)
+{
+    return list_at(file, claim->address)->unclaimed->len;
+}

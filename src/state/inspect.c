@@ -1,0 +1,108 @@
+#include "state/inspect.h"
+
+#include "base/limits.h"
+#include "base/parallel.h"
+
+#define READS_PER_THREAD 32
+
+typedef struct {
+    int root;
+    Sighting *sightings;
+} Reading;
+
+static bool
+read_whole_file(guint index, void *data, G_GNUC_UNUSED GError **error)
+{
+    const Reading *reading = data;
+    Sighting *sighting = &reading->sightings[index];
+
+    if (sighting->claim->kind == OUTPUT_FILE && sighting->problem == NULL &&
+        sighting->place.stamp.type == FS_FILE)
+        found_read_file(reading->root, sighting->place.path, &sighting->claim->digest,
+                        &sighting->found, &sighting->problem);
+    return true;
+}
+
+static bool
+is_path(Slice path, void *wanted)
+{
+    return slice_equal(path, slice_of(wanted));
+}
+
+/* Elements are told from their neighbours by everyone's claims, not only the inspected ones. */
+static void
+expect_all_elements(Ledger *ledger, SharedFile *file, const char *path)
+{
+    const GPtrArray *blocks = receipt_blocks(ledger->receipt);
+    g_autoptr(GPtrArray) claims = g_ptr_array_new();
+
+    for (guint i = 0; i < blocks->len; i++)
+        receipt_select(ledger->receipt, blocks->pdata[i], is_path, (char *)path, claims);
+    for (guint i = 0; i < claims->len; i++)
+        shared_file_expect(file, claims->pdata[i]);
+}
+
+static void
+find_part(Ledger *ledger, Inspection *inspection, Sighting *sighting, GHashTable *with_elements)
+{
+    const Claim *claim = sighting->claim;
+    SharedFile *file = g_hash_table_lookup(inspection->shared_files, claim->path);
+
+    if (file == NULL) {
+        g_autoptr(GBytes) text =
+            fs_read_at(ledger->root, sighting->place.path, LIMIT_CONFIG_BYTES, &sighting->problem);
+
+        if (text == NULL)
+            return;
+        file = shared_file_new(claim->path, text);
+        g_hash_table_insert(inspection->shared_files, (char *)claim->path, file);
+    }
+    if (claim->kind == OUTPUT_ELEMENT && g_hash_table_add(with_elements, file))
+        expect_all_elements(ledger, file, claim->path);
+    shared_file_find(file, claim, true, &sighting->found, &sighting->problem);
+}
+
+Inspection *
+inspect_claims(Ledger *ledger, const GPtrArray *claims)
+{
+    Inspection *inspection = g_new0(Inspection, 1);
+    g_autoptr(GHashTable) with_elements = g_hash_table_new(NULL, NULL);
+
+    inspection->count = claims->len;
+    inspection->sightings = g_new0(Sighting, claims->len);
+    inspection->shared_files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)shared_file_free);
+    for (guint i = 0; i < claims->len; i++) {
+        Sighting *sighting = &inspection->sightings[i];
+        const Claim *claim = claims->pdata[i];
+
+        sighting->claim = claim;
+        if (!places_find(ledger->places, claim->path, &sighting->place, &sighting->problem))
+            continue;
+        if (claim->kind == OUTPUT_FOLDER && sighting->place.stamp.type == FS_FOLDER)
+            sighting->found = found_exactly(&claim->digest);
+        else if (claim->address != NULL && sighting->place.stamp.type == FS_FILE)
+            find_part(ledger, inspection, sighting, with_elements);
+    }
+    parallel_for(claims->len, READS_PER_THREAD, read_whole_file,
+                 &(Reading){ledger->root, inspection->sightings}, NULL);
+    return inspection;
+}
+
+void
+inspection_free(Inspection *inspection)
+{
+    if (inspection == NULL)
+        return;
+    for (guint i = 0; i < inspection->count; i++)
+        g_clear_error(&inspection->sightings[i].problem);
+    g_hash_table_unref(inspection->shared_files);
+    g_free(inspection->sightings);
+    g_free(inspection);
+}
+
+bool
+sighting_is_intact(const Sighting *sighting)
+{
+    return found_is(&sighting->found, &sighting->claim->digest);
+}

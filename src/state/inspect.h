@@ -1,0 +1,25 @@
+/* Claims against the disk, with no source at hand. */
+#pragma once
+
+#include "state/found.h"
+#include "state/ledger-private.h"
+
+typedef struct {
+    const Claim *claim;
+    Place place;
+    Found found;
+    GError *problem; /* Its path is refused, or its file cannot be read or parsed. */
+} Sighting;
+
+typedef struct {
+    Sighting *sightings; /* One for each claim, in their order. */
+    guint count;
+    GHashTable *shared_files;
+} Inspection;
+
+/* Reads whole files on all cores, and each shared file once. */
+Inspection *inspect_claims(Ledger *ledger, const GPtrArray *claims);
+void inspection_free(Inspection *inspection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspection, inspection_free)
+
+bool sighting_is_intact(const Sighting *sighting);
