@@ -61,6 +61,16 @@ error_wrap(GError **error, const char *code)
     return false;
 }
 
+bool
+error_unwrap(GError **error)
+{
+    if (error != NULL && *error != NULL && (*error)->code != 0) {
+        (*error)->domain = (GQuark)(*error)->code;
+        (*error)->code = 0;
+    }
+    return false;
+}
+
 const char *
 error_code(const GError *error)
 {

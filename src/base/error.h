@@ -38,6 +38,9 @@ bool error_advise(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Gives a set error a new code and keeps the old one as its cause. */
 bool error_wrap(GError **error, const char *code);
 
+/* Gives a wrapped error its own code back. */
+bool error_unwrap(GError **error);
+
 const char *error_code(const GError *error);
 const char *error_cause(const GError *error); /* NULL unless wrapped. */
 bool error_is(const GError *error, const char *code);
