@@ -6,6 +6,9 @@
 struct Content {
     GBytes *bytes; /* NULL for a file. */
     char *path;
+    ContentLoader load;
+    void *data;
+    GDestroyNotify release;
     guint64 size;
     GMutex mutex;
     bool hashed;
@@ -31,12 +34,28 @@ content_new_take(GString *text)
     return content_new(bytes);
 }
 
+static GBytes *
+load_file(G_GNUC_UNUSED void *data, const char *path, GError **error)
+{
+    return fs_read(path, LIMIT_FILE_BYTES, error);
+}
+
 Content *
 content_new_file(const char *absolute_path, guint64 size)
 {
+    return content_new_lazy(absolute_path, size, load_file, NULL, NULL);
+}
+
+Content *
+content_new_lazy(const char *path, guint64 size, ContentLoader load, void *data,
+                 GDestroyNotify release)
+{
     Content *content = g_atomic_rc_box_new0(Content);
 
-    content->path = g_strdup(absolute_path);
+    content->path = g_strdup(path);
+    content->load = load;
+    content->data = data;
+    content->release = release;
     content->size = size;
     g_mutex_init(&content->mutex);
     return content;
@@ -55,6 +74,8 @@ content_clear(gpointer data)
 
     g_bytes_unref(content->bytes);
     g_free(content->path);
+    if (content->release != NULL)
+        content->release(content->data);
     g_mutex_clear(&content->mutex);
 }
 
@@ -86,7 +107,7 @@ load(const Content *content, GError **error)
 {
     if (content->bytes != NULL)
         return g_bytes_ref(content->bytes);
-    return fs_read(content->path, LIMIT_FILE_BYTES, error);
+    return content->load(content->data, content->path, error);
 }
 
 GBytes *

@@ -11,6 +11,12 @@ typedef struct Content Content;
 Content *content_new(GBytes *bytes); /* Adds its own reference. */
 Content *content_new_take(GString *text);
 Content *content_new_file(const char *absolute_path, guint64 size);
+
+/* Bytes that `load` fetches whenever they are read. Takes `data`; `path` is for messages. */
+typedef GBytes *(*ContentLoader)(void *data, const char *path, GError **error);
+Content *content_new_lazy(const char *path, guint64 size, ContentLoader load, void *data,
+                          GDestroyNotify release);
+
 Content *content_ref(Content *content);
 void content_unref(Content *content);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Content, content_unref)

@@ -37,6 +37,14 @@ typedef struct {
     void (*progress)(const char *status); /* Replaces the last status; NULL clears it. */
 } Console;
 
+/* How to reach OpenPackage's registries: --local, --remote, --profile and --api-key. */
+typedef struct {
+    bool local_only;
+    bool remote_only;
+    const char *profile; /* These two may be NULL. */
+    const char *api_key;
+} RegistryChoice;
+
 typedef struct {
     Scope scope;
     char *cwd;  /* These four are absolute, with links resolved where they exist. */
@@ -46,6 +54,7 @@ typedef struct {
     bool dry_run;
     bool offline;
     bool yes; /* Take every default and give every consent, with no prompt. */
+    RegistryChoice registry;
     Console console;
     Notes *notes;
 } Workspace;

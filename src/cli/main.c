@@ -22,6 +22,12 @@ run(Invocation *call, GError **error)
     call->workspace->dry_run = option_given(call, "dry-run");
     call->workspace->offline = option_given(call, "offline");
     call->workspace->yes = option_given(call, "yes");
+    call->workspace->registry = (RegistryChoice){
+        .local_only = option_given(call, "local"),
+        .remote_only = option_given(call, "remote"),
+        .profile = option_value(call, "profile"),
+        .api_key = option_value(call, "api-key"),
+    };
     call->workspace->console = console_for(call);
     return call->command->run(call, error);
 }

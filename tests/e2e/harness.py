@@ -9,6 +9,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 OUTFIT = Path(os.environ.get("OUTFIT", REPOSITORY / "build/outfit")).resolve()
 STARTER = REPOSITORY / "examples/starter"
 SANITIZER_STATUS = 86
+CLOSED_PORT = "http://127.0.0.1:0"  # No test may reach a public registry.
 
 
 def skill(name, body="Do it well.\n", description="Use when testing."):
@@ -130,6 +131,8 @@ class Lab:
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ALLOW_PROTOCOL": "file",
+            "OUTFIT_REGISTRY": CLOSED_PORT,
+            "npm_config_registry": CLOSED_PORT,
             "GIT_AUTHOR_NAME": "test",
             "GIT_AUTHOR_EMAIL": "test@example.invalid",
             "GIT_COMMITTER_NAME": "test",
