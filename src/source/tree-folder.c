@@ -2,6 +2,7 @@
 #include "source/tree-backend.h"
 
 #include "base/path.h"
+#include "source/origin.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -58,14 +59,18 @@ file_content(void *root, const char *path, guint64 size, G_GNUC_UNUSED GError **
     return content_new_file(absolute, size);
 }
 
+static const TreeBackend BACKEND = {
+    .list = list_folder, .content = file_content, .release = g_free};
+
+Tree *
+tree_open_published(const char *absolute_path)
+{
+    return tree_new(&BACKEND, g_strdup(absolute_path), NULL);
+}
+
 Tree *
 tree_open_folder(const char *absolute_path, GError **error)
 {
-    static const TreeBackend backend = {
-        .list = list_folder,
-        .content = file_content,
-        .release = g_free,
-    };
     FsType type = fs_stamp_target(AT_FDCWD, absolute_path).type;
 
     if (type != FS_FOLDER) {
@@ -75,5 +80,5 @@ tree_open_folder(const char *absolute_path, GError **error)
              type == FS_ABSENT ? "does not exist" : "is not a folder");
         return NULL;
     }
-    return tree_new(&backend, g_strdup(absolute_path), absolute_path);
+    return tree_new(&BACKEND, g_strdup(absolute_path), absolute_path);
 }

@@ -1,0 +1,78 @@
+#include "source/ini.h"
+
+#include "base/fs.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static char *
+value_of(char *text)
+{
+    char *close = *text == '"' || *text == '\'' ? strrchr(text + 1, *text) : NULL;
+
+    if (close != NULL) {
+        *close = '\0';
+        return text + 1;
+    }
+    for (char *c = text; *c != '\0'; c++) {
+        if (g_ascii_isspace(c[0]) && (c[1] == '#' || c[1] == ';'))
+            c[1] = '\0';
+    }
+    return g_strchomp(text);
+}
+
+static Node *
+section_named(Node *sections, const char *name)
+{
+    Node *section = node_get(sections, name);
+
+    return section != NULL ? section : node_set(sections, name, node_new_map());
+}
+
+Node *
+ini_load(const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = NULL;
+
+    if (!fs_read_optional(path, LIMIT_CONFIG_BYTES, &bytes, error))
+        return NULL;
+    Slice rest = slice_without_bom(slice_of_bytes(bytes));
+    if (rest.size > 0 && memchr(rest.data, '\0', rest.size) != NULL) {
+        fail_at(error, E_PARSE, path, 0, "this is not UTF-8 text\nSave it as UTF-8.");
+        return NULL;
+    }
+    Node *sections = node_new_map();
+    Node *section = NULL;
+    for (Slice next; slice_next_line(&rest, &next);) {
+        g_autofree char *line = slice_dup(slice_trim(next));
+        char *mark = strchr(line, *line == '[' ? ']' : '=');
+
+        if (mark == NULL || *line == '#' || *line == ';')
+            continue;
+        *mark = '\0';
+        if (*line == '[')
+            section = section_named(sections, g_strstrip(line + 1));
+        else
+            node_set_string(section != NULL ? section : section_named(sections, ""),
+                            g_strchomp(line), value_of(g_strchug(mark + 1)));
+    }
+    return sections;
+}
+
+GBytes *
+ini_serialize(const Node *sections)
+{
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < node_length(sections); i++) {
+        const Node *section = node_at(sections, i);
+
+        if (*section->key != '\0')
+            g_string_append_printf(text, "%s[%s]\n", text->len > 0 ? "\n" : "", section->key);
+        for (guint j = 0; j < node_length(section); j++)
+            g_string_append_printf(text, "%s = %s\n", node_at(section, j)->key,
+                                   node_at(section, j)->text);
+    }
+    return g_string_free_to_bytes(text);
+}
