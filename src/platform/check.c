@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "platform/kind.h"
 #include "platform/place.h"
+#include "platform/transform.h"
 #include "platform/variables.h"
 
 #define TYPE_PLACE (TYPE_STRING | TYPE_LIST | TYPE_MAP | TYPE_BOOL)
@@ -191,6 +192,7 @@ check_flow_fields(Report *report, const Node *flow)
     check_side(report, node_get(flow, "from"));
     check_side(report, node_get(flow, "to"));
     check_side(report, node_get(flow, "userTo"));
+    transform_check(report, flow);
     if (node_get(flow, "when") != NULL)
         check_condition(report, node_get(flow, "when"));
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "platform/place.h"
+#include "platform/transform.h"
 #include "platform/variables.h"
 
 static const struct {
@@ -178,18 +179,6 @@ add_patterns(const FlowContext *context, const Node *given, Side side, GPtrArray
     return true;
 }
 
-static bool
-changes_content(const Node *flow)
-{
-    static const char *const fields[] = {"map", "pipe", "path", "pick", "omit", "embed"};
-
-    for (guint i = 0; i < G_N_ELEMENTS(fields); i++) {
-        if (node_get(flow, fields[i]) != NULL)
-            return true;
-    }
-    return false;
-}
-
 static Kind
 kind_of_flow(const Node *flow, const char *universal)
 {
@@ -214,7 +203,8 @@ describe_route(const FlowContext *context, const Node *flow, const char *univers
     const Node *user_options =
         context->workspace->scope == SCOPE_USER ? node_get(flow, "userOptions") : NULL;
     /* OpenPackage's way to say what the dialect does, which also knows what hides what. */
-    bool plain_section = kind == KIND_INSTRUCTIONS && pending == NULL && !changes_content(flow) &&
+    bool plain_section = kind == KIND_INSTRUCTIONS && pending == NULL &&
+                         !transform_changes_content(flow) &&
                          g_strcmp0(node_get_text(flow, "merge"), "composite") == 0;
 
     return (Route){
@@ -285,7 +275,7 @@ export_places(const FlowContext *context, const Node *flow, const Node *to, bool
     for (guint i = 0; i < written->len && !node_get_bool(flow, "importOnly", false); i++)
         add_route(context->target->routes, route, from, written->pdata[i]);
     /* The inverse of `root/` would claim every file of the project. */
-    if (invert && !changes_content(flow) && *(const char *)places->pdata[0] != '*') {
+    if (invert && !transform_changes_content(flow) && *(const char *)places->pdata[0] != '*') {
         g_ptr_array_extend_and_steal(places, g_steal_pointer(&former));
         add_route(context->target->imports, route, places, from->pdata[0]);
     }

@@ -38,6 +38,9 @@ const GPtrArray *platforms_all(const Platforms *platforms); /* Platform*, sorted
 /* In any letter case, id before alias. An unknown name is E_NOT_FOUND, with a suggestion. */
 Platform *platforms_find(const Platforms *platforms, const char *name, GError **error);
 
+/* Whether `name` is its id or one of its aliases, in any letter case. */
+bool platform_answers_to(const Platform *platform, const char *name);
+
 /* Says that `path` exists only because outfit wrote it for tools other than `id`. */
 typedef bool (*SignalFilter)(const char *path, const char *id, void *data);
 

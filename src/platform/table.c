@@ -115,6 +115,14 @@ table_find(const Platforms *platforms, const char *name)
     return by_alias;
 }
 
+bool
+platform_answers_to(const Platform *platform, const char *name)
+{
+    g_autofree char *wanted = g_ascii_strdown(name, -1);
+
+    return g_str_equal(wanted, platform->id) || strings_contain(platform->aliases, wanted);
+}
+
 const GPtrArray *
 platforms_all(const Platforms *platforms)
 {
