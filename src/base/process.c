@@ -4,10 +4,10 @@
 #include "base/path.h"
 
 #include <errno.h>
+#include <glib-unix.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +26,7 @@ typedef struct {
     ProcessResult *result;
     GPid pid;
     struct pollfd streams[STREAM_COUNT];
+    int its_input; /* The other end of STREAM_IN. */
     gsize sent;
     gint64 deadline;
 } Child;
@@ -81,14 +82,18 @@ prepare_child(gpointer data)
         spec->in_child(spec->context);
 }
 
-/* A socket, not a pipe: writing to a program that has gone must not raise SIGPIPE in our host. */
+/* We keep the reading end open too: writing to a program that has gone must not raise SIGPIPE in
+ * our host. A socket would do that, but a program cannot open one as /dev/stdin. */
 static bool
-open_input(int ends[2], GError **error)
+open_input(Child *child, GError **error)
 {
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+    int ends[2];
+
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, NULL))
         return fail_errno(error, "open", "a pipe");
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    child->its_input = ends[0];
+    child->streams[STREAM_IN].fd = ends[1];
+    fcntl(ends[1], F_SETFL, O_NONBLOCK);
     return true;
 }
 
@@ -99,11 +104,10 @@ start(Child *child, GError **error)
     const char *name = spec->argv[0];
     g_autofree char *program = strchr(name, '/') != NULL ? g_strdup(name) : process_find(name);
     g_autoptr(GError) problem = NULL;
-    int input[2] = {-1, -1};
 
     if (program == NULL)
         return fail(error, E_NOT_FOUND, "%s is needed, but is not on PATH", name);
-    if (spec->input != NULL && !open_input(input, error))
+    if (spec->input != NULL && !open_input(child, error))
         return false;
     g_auto(GStrv) environment = child_environment(spec->env);
     g_auto(GStrv) argv = g_strdupv((char **)spec->argv);
@@ -112,12 +116,9 @@ start(Child *child, GError **error)
 
     bool started = g_spawn_async_with_pipes_and_fds(
         spec->cwd, (const char *const *)argv, (const char *const *)environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child, (gpointer)spec, input[1],
-        -1, -1, NULL, NULL, 0, &child->pid, NULL, &child->streams[STREAM_OUT].fd,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child, (gpointer)spec,
+        child->its_input, -1, -1, NULL, NULL, 0, &child->pid, NULL, &child->streams[STREAM_OUT].fd,
         &child->streams[STREAM_ERR].fd, &problem);
-    child->streams[STREAM_IN].fd = input[0];
-    if (input[1] >= 0)
-        close(input[1]);
     return started || fail(error, E_IO, "cannot run %s: %s", name, problem->message);
 }
 
@@ -135,9 +136,7 @@ feed(Child *child)
     struct pollfd *stream = &child->streams[STREAM_IN];
     gsize size = 0;
     const char *data = g_bytes_get_data(child->spec->input, &size);
-    ssize_t count = size == 0 ? 0
-                              : send(stream->fd, data + child->sent, size - child->sent,
-                                     MSG_NOSIGNAL | MSG_DONTWAIT);
+    ssize_t count = size == 0 ? 0 : write(stream->fd, data + child->sent, size - child->sent);
 
     if (count > 0)
         child->sent += (gsize)count;
@@ -229,6 +228,7 @@ process_run(const ProcessSpec *spec, ProcessResult *result, GError **error)
         .spec = spec,
         .result = result,
         .streams = {{-1, POLLOUT, 0}, {-1, POLLIN, 0}, {-1, POLLIN, 0}},
+        .its_input = -1,
         .deadline = g_get_monotonic_time() + (gint64)spec->timeout_ms * 1000,
     };
 
@@ -237,6 +237,8 @@ process_run(const ProcessSpec *spec, ProcessResult *result, GError **error)
     bool finished = started && converse(&child, error);
     for (int i = 0; i < STREAM_COUNT; i++)
         close_stream(&child.streams[i]);
+    if (child.its_input >= 0)
+        close(child.its_input);
     if (started)
         reap(&child, !finished || result->timed_out || result->overflowed);
     return finished;

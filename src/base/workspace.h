@@ -57,6 +57,7 @@ typedef struct {
     RegistryChoice registry;
     Console console;
     Notes *notes;
+    struct Trace *trace; /* See installer/trace.h. NULL unless tracing is asked for. */
 } Workspace;
 
 /* Finds the workspace for `cwd` (NULL: the current folder). Creates nothing. */

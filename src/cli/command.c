@@ -24,6 +24,7 @@ const Option COMMON_OPTIONS[] = {
     {"json", 0, OPTION_FLAG, NULL, "Print one JSON object", NULL},
     {"quiet", 'q', OPTION_FLAG, NULL, "Print only warnings and errors", NULL},
     {"verbose", 'v', OPTION_FLAG, NULL, "Print every file and every loss", NULL},
+    {"trace", 0, OPTION_VALUE, "FILE", "Write the installers' OpenTelemetry spans to FILE", NULL},
     {"help", 'h', OPTION_FLAG, NULL, "Show help", NULL},
     {"version", 'V', OPTION_FLAG, NULL, "Show outfit's version", NULL},
     {0},

@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/print.h"
 #include "cli/report.h"
+#include "installer/trace.h"
 
 static bool
 run(Invocation *call, GError **error)
@@ -29,7 +30,10 @@ run(Invocation *call, GError **error)
         .api_key = option_value(call, "api-key"),
     };
     call->workspace->console = console_for(call);
-    return call->command->run(call, error);
+    call->workspace->trace = trace_new(call->workspace, option_value(call, "trace"));
+    bool done = call->command->run(call, error);
+    trace_finish(g_steal_pointer(&call->workspace->trace));
+    return done;
 }
 
 int

@@ -14,11 +14,12 @@ struct Installer {
     const char *id;
     const char *version;
     const char *description;
+    bool routine; /* It runs so often that what it detects is not worth showing. */
     /* Read-only. Gives {alreadyInstalled, conflicts, notes}, each optional. */
     Node *(*detect)(const Installer *installer, const Workspace *workspace, GError **error);
-    /* Gives a list of {name, message, type, default}. */
+    /* Gives a list of questions, as installer/prompts.h has them. No lock is held yet. */
     Node *(*prompts)(InstallerRun *run, GError **error);
-    bool (*plan)(InstallerRun *run, GError **error); /* Fills in `run->wish`. */
+    bool (*plan)(InstallerRun *run, GError **error);  /* Fills in `run->wish`. */
     bool (*apply)(InstallerRun *run, GError **error); /* After the commit. */
     void *data;
 };
@@ -38,13 +39,20 @@ struct InstallerRun {
     Ledger *ledger;
     Wish *wish;
     Plan *plan;
+    Node *handle; /* What `apply` may leave for the caller. */
 };
 
 /* The detect stage alone. An installer without one gives an empty map. Its error is unchanged. */
 Node *lifecycle_detect(const Installer *installer, const Workspace *workspace, GError **error);
 
+/* What detect found, as lines to show. */
+GPtrArray *lifecycle_describe(const Installer *installer, const Node *detected);
+
 /* A failure after detect is wrapped as E_PLAN_FAILED. A dry run stops after the review. */
 bool lifecycle_run(InstallerRun *run, GError **error);
+
+/* Frees plan, wish and ledger, and so lets other outfits into the workspace. */
+void installer_run_release(InstallerRun *run);
 
 void installer_run_clear(InstallerRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InstallerRun, installer_run_clear)

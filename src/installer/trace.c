@@ -23,7 +23,7 @@ struct Trace {
 };
 
 struct TraceSpan {
-    const Trace *trace;
+    char *installer;
     Node *node; /* As OTLP JSON has it. */
 };
 
@@ -71,6 +71,7 @@ span_free(gpointer data)
 {
     TraceSpan *span = data;
 
+    g_free(span->installer);
     node_free(span->node);
     g_free(span);
 }
@@ -130,7 +131,7 @@ trace_open(Trace *trace, const char *stage, const char *id, const char *version)
     g_autofree char *name = g_strconcat("installer.", stage, NULL);
     Node *node = node_new_map();
 
-    *span = (TraceSpan){trace, node};
+    *span = (TraceSpan){g_strdup(id), node};
     node_set_string(node, "traceId", trace->id);
     node_set_string(node, "spanId", span_id);
     node_set_string(node, "parentSpanId", trace->parent_span);
@@ -167,12 +168,19 @@ trace_close(TraceSpan *span, const GError *failure)
 }
 
 char *
-trace_parent(const TraceSpan *span)
+trace_parent(Trace *trace, const char *id)
 {
-    if (span == NULL)
+    if (trace == NULL)
         return NULL;
-    return g_strdup_printf("00-%s-%s-%02d", span->trace->id, node_get_text(span->node, "spanId"),
-                           span->trace->sampled);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&trace->mutex);
+    for (guint i = trace->spans->len; i-- > 0;) {
+        const TraceSpan *span = trace->spans->pdata[i];
+
+        if (g_str_equal(span->installer, id))
+            return g_strdup_printf("00-%s-%s-%02d", trace->id, node_get_text(span->node, "spanId"),
+                                   trace->sampled);
+    }
+    return NULL;
 }
 
 static Node *

@@ -12,11 +12,10 @@ Trace *trace_new(const Workspace *workspace, const char *file);
 
 /* Writes the file, sends the spans and frees the trace. What goes wrong is only a warning. */
 void trace_finish(Trace *trace);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_finish)
 
 /* Opens the span "installer.STAGE", which belongs to the trace. */
 TraceSpan *trace_open(Trace *trace, const char *stage, const char *id, const char *version);
 void trace_close(TraceSpan *span, const GError *failure);
 
-/* The value of TRACEPARENT for a program that runs within the span. NULL for a NULL span. */
-char *trace_parent(const TraceSpan *span);
+/* TRACEPARENT for a program that runs within the open span of installer `id`, or NULL. */
+char *trace_parent(Trace *trace, const char *id);

@@ -1,4 +1,4 @@
-#include "installer/sandbox.h"
+#include "installer/plugins/sandbox.h"
 
 #include "base/fs.h"
 
@@ -75,20 +75,16 @@ enforce(int rules)
 
 #endif
 
-Sandbox *
-sandbox_new(GError **error)
+bool
+sandbox_open(Sandbox **sandbox, GError **error)
 {
     guint64 rights = write_rights();
 
     if (rights == 0)
-        return NULL;
-    g_autoptr(Sandbox) sandbox = g_new(Sandbox, 1);
-    *sandbox = (Sandbox){.rules = -1, .scratch = g_dir_make_tmp("outfit-detect-XXXXXX", NULL)};
-    if (!make_rules(sandbox, rights)) {
-        fail_errno(error, "set up", "Landlock");
-        return NULL;
-    }
-    return g_steal_pointer(&sandbox);
+        return true;
+    *sandbox = g_new(Sandbox, 1);
+    **sandbox = (Sandbox){.rules = -1, .scratch = g_dir_make_tmp("outfit-detect-XXXXXX", NULL)};
+    return make_rules(*sandbox, rights) || fail_errno(error, "set up", "Landlock");
 }
 
 void

@@ -5,8 +5,8 @@
 
 typedef struct Sandbox Sandbox;
 
-/* NULL with no error if this system has no such thing. */
-Sandbox *sandbox_new(GError **error);
+/* Leaves `*sandbox` alone if this system has no such thing. Free it also after a failure. */
+bool sandbox_open(Sandbox **sandbox, GError **error);
 void sandbox_free(Sandbox *sandbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
 
