@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/process.h"
+#include "source/http.h"
 
 #include <poll.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 10000
@@ -67,18 +67,6 @@ otlp_endpoint(void)
     return exact != NULL || base == NULL ? g_strdup(exact) : path_join(base, "v1/traces");
 }
 
-/* One line of a curl config file. NULL adds none. */
-static void
-add_option(GString *config, const char *name, const char *value)
-{
-    if (value == NULL || strpbrk(value, "\r\n") != NULL)
-        return;
-    g_autoptr(GString) quoted = g_string_new(value);
-    g_string_replace(quoted, "\\", "\\\\", 0);
-    g_string_replace(quoted, "\"", "\\\"", 0);
-    g_string_append_printf(config, "%s = \"%s\"\n", name, quoted->str);
-}
-
 static GString *
 describe_request(const char *endpoint, const char *json)
 {
@@ -91,19 +79,19 @@ describe_request(const char *endpoint, const char *json)
         g_ascii_string_to_unsigned(timeout, 10, 1, G_MAXUINT, &timeout_ms, NULL);
     g_string_append_printf(config, "max-time = %u.%03u\n", (guint)timeout_ms / 1000,
                            (guint)timeout_ms % 1000);
-    add_option(config, "url", endpoint);
-    add_option(config, "cacert", setting("CERTIFICATE"));
-    add_option(config, "cert", setting("CLIENT_CERTIFICATE"));
-    add_option(config, "key", setting("CLIENT_KEY"));
+    curl_config_add(config, "url", "", endpoint);
+    curl_config_add(config, "cacert", "", setting("CERTIFICATE"));
+    curl_config_add(config, "cert", "", setting("CLIENT_CERTIFICATE"));
+    curl_config_add(config, "key", "", setting("CLIENT_KEY"));
     node_set_string(headers, "Content-Type", "application/json");
     for (guint i = 0; i < node_length(headers); i++) {
         const Node *pair = node_at(headers, i);
         g_autofree char *header = g_strconcat(pair->key, ": ", pair->text, NULL);
 
-        add_option(config, "header", header);
+        curl_config_add(config, "header", "", header);
     }
-    add_option(config, "output", "/dev/null");
-    add_option(config, "data-raw", json);
+    curl_config_add(config, "output", "", "/dev/null");
+    curl_config_add(config, "data-raw", "", json);
     return config;
 }
 

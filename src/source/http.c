@@ -51,10 +51,8 @@ http_was_refused(const HttpResponse *response)
     return response->status == 401 || response->status == 403;
 }
 
-/* Adds `name = "prefix value"` to a curl config, if there is a value. Control characters are left
- * out, so that a value can start neither another option nor another header. */
-static void
-add_option(GString *config, const char *name, const char *prefix, const char *value)
+void
+curl_config_add(GString *config, const char *name, const char *prefix, const char *value)
 {
     if (value == NULL)
         return;
@@ -97,14 +95,14 @@ curl_config(const HttpRequest *request, const char *url, const char *body_file)
                     "write-out = \"%{stderr}\\noutfit-answer %{http_code} %{redirect_url}\"\n");
     if (request->save_as == NULL)
         g_string_append(config, "compressed\n");
-    add_option(config, "url", "", url);
-    add_option(config, "request", "", request->method);
-    add_option(config, "cacert", "", request->ca_file);
-    add_option(config, "header", "Accept: ", request->accept);
-    add_option(config, "header", "Content-Type: ", request->content_type);
-    add_option(config, "data-binary", "@", body_file);
+    curl_config_add(config, "url", "", url);
+    curl_config_add(config, "request", "", request->method);
+    curl_config_add(config, "cacert", "", request->ca_file);
+    curl_config_add(config, "header", "Accept: ", request->accept);
+    curl_config_add(config, "header", "Content-Type: ", request->content_type);
+    curl_config_add(config, "data-binary", "@", body_file);
     if (request->secret.header != NULL && url_same_origin(url, request->secret.url))
-        add_option(config, "header", "", request->secret.header);
+        curl_config_add(config, "header", "", request->secret.header);
     return g_string_free_to_bytes(config);
 }
 

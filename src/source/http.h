@@ -35,3 +35,7 @@ bool http_send(const Workspace *workspace, const HttpRequest *request, HttpRespo
                GError **error);
 
 bool http_was_refused(const HttpResponse *response); /* 401 or 403. */
+
+/* Adds `name = "prefix value"` to a curl config, if there is a value. Control characters are left
+ * out, so that a value can start neither another option nor another header. */
+void curl_config_add(GString *config, const char *name, const char *prefix, const char *value);

@@ -96,7 +96,8 @@ guard_save_cache(Guard *guard, const char *name, GBytes *bytes)
     const Folder *own = &guard->store.own;
     g_autofree char *cache = g_strconcat(CACHE_PREFIX, name, NULL);
     /* Readers save side by side, each through a draft of its own. */
-    g_autofree char *draft = g_strdup_printf(DRAFT_PREFIX "%d", guard->exclusive ? 0 : getpid());
+    g_autofree char *draft =
+        g_strdup_printf(DRAFT_PREFIX "%d-%s", guard->exclusive ? 0 : getpid(), name);
 
     if (guard->store.workspace->dry_run || !store_ensure(&guard->store, NULL))
         return;
