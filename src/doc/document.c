@@ -39,6 +39,7 @@ document_parse(Format format, Slice text, const char *name, GError **error)
     case FORMAT_JSON:
         return json_read(text, name, error);
     case FORMAT_TOML:
+        return toml_read(text, name, error);
     case FORMAT_YAML:
         return yaml_read(text, name, (YamlOptions){.first_line = 1}, error);
     case FORMAT_NONE:
@@ -48,10 +49,25 @@ document_parse(Format format, Slice text, const char *name, GError **error)
     return NULL;
 }
 
+static void
+write_toml(const Node *root, GString *out)
+{
+    gsize start = out->len;
+
+    if (!node_is(root, NODE_MAP))
+        return;
+    toml_write_pairs(root, "", out);
+    toml_write_subtables(root, "", out);
+    if (out->str[start] == '\n')
+        g_string_erase(out, (gssize)start, 1);
+}
+
 void
 document_write(Format format, const Node *node, GString *out)
 {
-    if (format == FORMAT_YAML && node_length(node) > 0) {
+    if (format == FORMAT_TOML) {
+        write_toml(node, out);
+    } else if (format == FORMAT_YAML && node_length(node) > 0) {
         yaml_write_block(node, 0, &(YamlLayout){.step = 2, .literal_text = true}, out);
     } else if (format == FORMAT_YAML) {
         yaml_write_inline(node, false, out);

@@ -14,10 +14,12 @@ typedef enum {
 Format format_of_path(const char *path);
 
 /* `name` is what errors call the file. A BOM and CRLF are accepted, and a document with nothing
- * but space and comments is an empty map. The limits of base/limits.h are enforced. */
+ * but space and comments is an empty map. The limits of base/limits.h are enforced. A key
+ * that is given twice is an error. TOML's dates are read as strings. */
 Node *document_parse(Format format, Slice text, const char *name, GError **error);
 
-/* Appends `node` as a document with a final newline. Every string reads back as that string. */
+/* Appends `node` as a document with a final newline. Every string reads back as that string.
+ * TOML can hold only a map, and leaves out nulls. */
 void document_write(Format format, const Node *node, GString *out);
 
 /* Appends `node` as JSON on one line, with no newline. */

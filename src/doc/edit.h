@@ -19,11 +19,12 @@ typedef struct {
 } Edit;
 
 /* Applies all the edits in time linear in text plus edits. The result is parsed again, and refused
- * unless it differs by the edits alone. Empty `text` starts a new document.
+ * unless it differs by the edits alone. Empty `text` starts a new document. A value that is
+ * set over another rewrites only the parts that differ; removing what is not there does nothing.
  *
  * `*traces` (NULL at first; the pointer itself may be NULL) is one printable line that records what
- * the edits had to add or displace around their entries: containers, a final newline, the space in
- * an empty "{ }". Pass it to later calls on the same file. Once every added entry is removed
+ * the edits had to add or displace around their entries: containers, or the null or
+ * "{ }" that was there. Pass it to later calls on the same file. Once every added entry is removed
  * again, in any order, the text has its first bytes back and `*traces` is NULL. It is untrusted
  * on the way in: it can only ever restore white space or drop empty containers. */
 GBytes *edit_apply(Format format, Slice text, const char *name, const Edit *edits, guint count,

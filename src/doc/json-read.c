@@ -1,5 +1,6 @@
 /* JSON with comments and trailing commas. */
 #include "base/limits.h"
+#include "doc/scanner.h"
 #include "doc/syntax.h"
 
 #include <jansson.h>
@@ -7,35 +8,12 @@
 
 #define ESCAPE_SIZE (sizeof "\\u0000" - 1)
 
-typedef struct {
-    Slice text;
-    const char *name;
-    GError **error;
-    size_t at;
-    guint line;
-} Reader;
-
-static Node *read_value(Reader *reader, guint depth);
-
-static char
-peek(const Reader *reader)
-{
-    return reader->at < reader->text.size ? reader->text.data[reader->at] : '\0';
-}
+static Node *read_value(Scanner *scanner, guint depth);
 
 static Slice
 rest_from(Slice text, size_t offset)
 {
     return (Slice){text.data + offset, text.size - offset};
-}
-
-static bool
-take(Reader *reader, char wanted)
-{
-    if (peek(reader) != wanted)
-        return false;
-    reader->at++;
-    return true;
 }
 
 size_t
@@ -61,29 +39,20 @@ json_skip_blank(Slice text, size_t offset)
 }
 
 static void
-skip_blank(Reader *reader)
+skip_blank(Scanner *scanner)
 {
-    for (size_t end = json_skip_blank(reader->text, reader->at); reader->at < end; reader->at++)
-        reader->line += reader->text.data[reader->at] == '\n';
+    for (size_t end = json_skip_blank(scanner->text, scanner->at); scanner->at < end; scanner->at++)
+        scanner->line += scanner->text.data[scanner->at] == '\n';
 }
 
 static bool
-refuse(const Reader *reader, const char *problem)
+expected(const Scanner *scanner, const char *what)
 {
-    return fail_at(reader->error, E_PARSE, reader->name, reader->line, "%s", problem);
-}
-
-static bool
-expected(const Reader *reader, const char *what)
-{
-    if (slice_has_prefix(rest_from(reader->text, reader->at), "/*"))
-        return refuse(reader, "this comment is never closed");
-    if (peek(reader) == '\'')
-        return refuse(reader, "JSON takes double quotes, not single ones");
-
-    g_autofree char *found = describe_text_at(reader->text, reader->at);
-    return fail_at(reader->error, E_PARSE, reader->name, reader->line, "expected %s, found %s",
-                   what, found);
+    if (scanner_sees(scanner, "/*"))
+        return scanner_unclosed(scanner, scanner->line, "comment");
+    if (scanner_peek(scanner, 0) == '\'')
+        return scanner_fail(scanner, "JSON takes double quotes, not single ones");
+    return scanner_expected(scanner, what);
 }
 
 static bool
@@ -108,7 +77,7 @@ replace_unrepresentable(char *literal)
 }
 
 static char *
-unescape(const Reader *reader, Slice quoted)
+unescape(const Scanner *scanner, Slice quoted)
 {
     g_autofree char *literal = slice_dup(quoted);
 
@@ -116,121 +85,110 @@ unescape(const Reader *reader, Slice quoted)
     json_t *decoded = json_loads(literal, JSON_DECODE_ANY, NULL);
     char *text = g_strdup(json_string_value(decoded));
     json_decref(decoded);
-    if (text == NULL) {
-        refuse(reader, "this string has a backslash that starts no escape");
-        error_advise(reader->error, "Write a backslash as \\\\.");
-    }
+    if (text == NULL)
+        scanner_bad_escape(scanner);
     return text;
 }
 
 static char *
-read_string(Reader *reader)
+read_string(Scanner *scanner)
 {
-    const char *data = reader->text.data;
-    size_t start = reader->at;
+    const char *data = scanner->text.data;
+    size_t start = scanner->at;
     size_t at = start + 1;
     bool escaped = false;
 
-    for (; at < reader->text.size && data[at] != '"' && (guchar)data[at] >= ' '; at++) {
+    for (; at < scanner->text.size && data[at] != '"' && (guchar)data[at] >= ' '; at++) {
         if (data[at] == '\\') {
             escaped = true;
             at++;
         }
     }
-    if (at >= reader->text.size || data[at] == '\n' || data[at] == '\r') {
-        refuse(reader, "this string is not closed on its line");
+    if (at >= scanner->text.size || data[at] == '\n' || data[at] == '\r') {
+        scanner_unclosed(scanner, scanner->line, "string");
         return NULL;
     }
     if (data[at] != '"') {
-        refuse(reader, "this string holds a tab or control character, which must be escaped");
+        scanner_fail(scanner,
+                     "this string holds a tab or control character, which must be escaped");
         return NULL;
     }
-    reader->at = at + 1;
+    scanner->at = at + 1;
     if (escaped)
-        return unescape(reader, (Slice){data + start, reader->at - start});
+        return unescape(scanner, (Slice){data + start, scanner->at - start});
     return slice_dup((Slice){data + start + 1, at - start - 1});
 }
 
 static bool
-take_digits(Reader *reader)
+take_digits(Scanner *scanner)
 {
-    size_t start = reader->at;
+    size_t start = scanner->at;
 
-    while (g_ascii_isdigit(peek(reader)))
-        reader->at++;
-    return reader->at > start;
+    while (g_ascii_isdigit(scanner_peek(scanner, 0)))
+        scanner->at++;
+    return scanner->at > start;
 }
 
 static Node *
-read_number(Reader *reader)
+read_number(Scanner *scanner)
 {
-    size_t start = reader->at;
+    size_t start = scanner->at;
 
-    take(reader, '-');
-    bool valid = take(reader, '0') ? !take_digits(reader) : take_digits(reader);
-    if (valid && take(reader, '.'))
-        valid = take_digits(reader);
-    if (valid && (take(reader, 'e') || take(reader, 'E'))) {
-        if (!take(reader, '+'))
-            take(reader, '-');
-        valid = take_digits(reader);
+    scanner_take(scanner, '-');
+    bool valid = scanner_take(scanner, '0') ? !take_digits(scanner) : take_digits(scanner);
+    if (valid && scanner_take(scanner, '.'))
+        valid = take_digits(scanner);
+    if (valid && (scanner_take(scanner, 'e') || scanner_take(scanner, 'E'))) {
+        if (!scanner_take(scanner, '+'))
+            scanner_take(scanner, '-');
+        valid = take_digits(scanner);
     }
     if (!valid) {
-        refuse(reader, "this is not a number as JSON writes them");
+        scanner_fail(scanner, "this is not a number as JSON writes them");
         return NULL;
     }
-    return node_new_take(NODE_NUMBER,
-                         slice_dup((Slice){reader->text.data + start, reader->at - start}));
-}
-
-static bool
-take_word(Reader *reader, const char *word)
-{
-    if (!slice_has_prefix(rest_from(reader->text, reader->at), word))
-        return false;
-    reader->at += strlen(word);
-    return true;
+    return node_new_take(NODE_NUMBER, scanner_copy_from(scanner, start));
 }
 
 static Node *
-read_scalar(Reader *reader)
+read_scalar(Scanner *scanner)
 {
-    if (peek(reader) == '"') {
-        char *text = read_string(reader);
+    if (scanner_peek(scanner, 0) == '"') {
+        char *text = read_string(scanner);
         return text == NULL ? NULL : node_new_take(NODE_STRING, text);
     }
-    if (peek(reader) == '-' || g_ascii_isdigit(peek(reader)))
-        return read_number(reader);
-    if (take_word(reader, "true"))
+    if (scanner_peek(scanner, 0) == '-' || g_ascii_isdigit(scanner_peek(scanner, 0)))
+        return read_number(scanner);
+    if (scanner_take_word(scanner, "true"))
         return node_new_bool(true);
-    if (take_word(reader, "false"))
+    if (scanner_take_word(scanner, "false"))
         return node_new_bool(false);
-    if (take_word(reader, "null"))
+    if (scanner_take_word(scanner, "null"))
         return node_new_null();
-    expected(reader, "a value");
+    expected(scanner, "a value");
     return NULL;
 }
 
 static bool
-read_member(Reader *reader, Node *map, guint depth)
+read_member(Scanner *scanner, Node *map, guint depth)
 {
-    Span key_span = {.start = reader->at};
-    guint line = reader->line;
+    Span key_span = {.start = scanner->at};
+    guint line = scanner->line;
 
-    if (peek(reader) != '"')
-        return expected(reader, "a key in double quotes");
-    g_autofree char *key = read_string(reader);
+    if (scanner_peek(scanner, 0) != '"')
+        return expected(scanner, "a key in double quotes");
+    g_autofree char *key = read_string(scanner);
     if (key == NULL)
         return false;
-    key_span.end = reader->at;
+    key_span.end = scanner->at;
     if (node_get(map, key) != NULL)
-        return fail_duplicate(reader->error, reader->name, line, node_get(map, key));
+        return fail_duplicate(scanner->error, scanner->name, line, node_get(map, key));
 
-    skip_blank(reader);
-    if (!take(reader, ':'))
-        return expected(reader, "a colon after the key");
-    skip_blank(reader);
-    Node *value = read_value(reader, depth);
+    skip_blank(scanner);
+    if (!scanner_take(scanner, ':'))
+        return expected(scanner, "a colon after the key");
+    skip_blank(scanner);
+    Node *value = read_value(scanner, depth);
     if (value == NULL)
         return false;
     value->key_span = key_span;
@@ -240,71 +198,70 @@ read_member(Reader *reader, Node *map, guint depth)
 }
 
 static bool
-read_element(Reader *reader, Node *list, guint depth)
+read_element(Scanner *scanner, Node *list, guint depth)
 {
-    Node *value = read_value(reader, depth);
+    Node *value = read_value(scanner, depth);
 
     return value != NULL && node_append(list, value) != NULL;
 }
 
 static bool
-read_children(Reader *reader, Node *parent, guint depth)
+read_children(Scanner *scanner, Node *parent, guint depth)
 {
     bool is_map = parent->kind == NODE_MAP;
-    guint opened = reader->line;
+    guint opened = scanner->line;
     bool separated = true;
 
     if (depth > LIMIT_NESTING)
-        return fail_nesting(reader->error, reader->name, reader->line);
-    reader->at++;
-    for (skip_blank(reader); !take(reader, is_map ? '}' : ']'); skip_blank(reader)) {
-        if (peek(reader) == '\0')
-            return fail_at(reader->error, E_PARSE, reader->name, opened, "this %c is never closed",
-                           is_map ? '{' : '[');
+        return fail_nesting(scanner->error, scanner->name, scanner->line);
+    scanner->at++;
+    for (skip_blank(scanner); !scanner_take(scanner, is_map ? '}' : ']'); skip_blank(scanner)) {
+        if (scanner_peek(scanner, 0) == '\0')
+            return scanner_unclosed(scanner, opened, is_map ? "{" : "[");
         if (!separated)
-            return expected(reader, is_map ? "a comma or }" : "a comma or ]");
-        if (!(is_map ? read_member : read_element)(reader, parent, depth))
+            return expected(scanner, is_map ? "a comma or }" : "a comma or ]");
+        if (!(is_map ? read_member : read_element)(scanner, parent, depth))
             return false;
-        skip_blank(reader);
-        separated = take(reader, ',');
+        skip_blank(scanner);
+        separated = scanner_take(scanner, ',');
     }
     return true;
 }
 
 static Node *
-read_value(Reader *reader, guint depth)
+read_value(Scanner *scanner, guint depth)
 {
-    size_t start = reader->at;
-    guint line = reader->line;
-    g_autoptr(Node) node = peek(reader) == '{'   ? node_new_map()
-                           : peek(reader) == '[' ? node_new_list()
-                                                 : read_scalar(reader);
+    size_t start = scanner->at;
+    guint line = scanner->line;
+    g_autoptr(Node) node = scanner_peek(scanner, 0) == '{'   ? node_new_map()
+                           : scanner_peek(scanner, 0) == '[' ? node_new_list()
+                                                             : read_scalar(scanner);
 
-    if (node == NULL || (node_is_container(node) && !read_children(reader, node, depth + 1)))
+    if (node == NULL || (node_is_container(node) && !read_children(scanner, node, depth + 1)))
         return NULL;
     node->line = line;
-    node->span = (Span){start, reader->at};
+    node->span = (Span){start, scanner->at};
     return g_steal_pointer(&node);
 }
 
 Node *
 json_read(Slice text, const char *name, GError **error)
 {
-    Reader reader = {text, name, error, .at = text.size - slice_without_bom(text).size, .line = 1};
+    Scanner scanner = scanner_start(text, name, error);
 
-    skip_blank(&reader);
-    if (reader.at == text.size) {
+    skip_blank(&scanner);
+    if (scanner.at == text.size) {
         Node *empty = node_new_map();
         empty->style = STYLE_ABSENT;
         return empty;
     }
 
-    g_autoptr(Node) root = read_value(&reader, 0);
+    g_autoptr(Node) root = read_value(&scanner, 0);
     if (root == NULL)
         return NULL;
-    skip_blank(&reader);
-    if (reader.at < text.size) {
-        expected(&reader, "the end of the file");
+    skip_blank(&scanner);
+    if (scanner.at < text.size) {
+        expected(&scanner, "the end of the file");
         return NULL;
     }
     return g_steal_pointer(&root);

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define LONGEST_QUOTED_WORD 24
-
 bool
 is_utf16(Slice text)
 {
@@ -48,30 +46,6 @@ fail_duplicate(GError **error, const char *name, guint line, const Node *first)
     fail_at(error, E_PARSE, name, line, "the key \"%s\" is already set on line %u", first->key,
             first->line);
     return error_advise(error, "Merge the two, or remove one.");
-}
-
-char *
-describe_text_at(Slice text, size_t offset)
-{
-    if (offset >= text.size)
-        return g_strdup("the end of the file");
-
-    const char *at = text.data + offset;
-    Slice rest = {at, text.size - offset};
-    if (*at == '\n' || slice_has_prefix(rest, "\r\n"))
-        return g_strdup("the end of the line");
-    if (slice_has_prefix(rest, "<<<<<<<"))
-        return g_strdup("a git conflict marker");
-
-    gunichar character = g_utf8_get_char(at);
-    if (!g_unichar_isgraph(character))
-        return g_strdup_printf("the invisible character U+%04X", character);
-
-    size_t size = (size_t)(g_utf8_next_char(at) - at);
-    while (g_ascii_isalnum(*at) && size < MIN(rest.size, LONGEST_QUOTED_WORD) &&
-           g_ascii_isalnum(at[size]))
-        size++;
-    return g_strdup_printf("`%.*s`", (int)size, at);
 }
 
 bool

@@ -11,9 +11,6 @@ bool is_utf16(Slice text);
 bool fail_nesting(GError **error, const char *name, guint line);
 bool fail_duplicate(GError **error, const char *name, guint line, const Node *first);
 
-/* What stands at `offset`, for "expected X, found ...". */
-char *describe_text_at(Slice text, size_t offset);
-
 /* Appends `text` in double quotes, with only such escapes as all three formats share. */
 void write_quoted(const char *text, GString *out);
 
@@ -58,4 +55,28 @@ guint yaml_column_below(const Node *value, guint key_column, const YamlLayout *l
 
 /* Appends a value on one line. `in_brackets` says that it will stand within [] or {}. */
 void yaml_write_inline(const Node *node, bool in_brackets, GString *out);
-void yaml_write_string(const char *text, bool in_brackets, GString *out);
+
+/* Returns whether the key was so long that it had to be marked with "? ". */
+bool yaml_write_key(const char *key, bool in_brackets, GString *out);
+
+/* Dates and times are read as strings. */
+Node *toml_read(Slice text, const char *name, GError **error);
+
+/* The kind of an unquoted TOML value, or NODE_NULL if it is none. */
+NodeKind toml_word_kind(const char *word);
+
+/* TOML has no null: the writers leave out whatever is one. */
+void toml_write_key(const char *key, GString *out);
+void toml_write_inline(const Node *node, GString *out);
+void toml_write_pair(const Node *node, GString *out); /* "key = value" */
+
+/* Whether a value is written under headers: a map, or a list of maps. */
+bool toml_takes_header(const Node *node);
+
+/* Each appends whole lines, with an empty one before every header. `path` is the dotted name of
+ * `table`, "" for the root. */
+void toml_write_pairs(const Node *table, const char *margin, GString *out);
+void toml_write_subtables(const Node *table, const char *path, GString *out);
+void toml_write_table_list(const Node *list, const char *path, GString *out);
+
+char *toml_path_join(const char *path, const char *key);

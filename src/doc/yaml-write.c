@@ -57,8 +57,8 @@ can_be_plain(const char *text, bool in_brackets)
     return strstr(text, ": ") == NULL && strstr(text, " #") == NULL && is_printable(text, "");
 }
 
-void
-yaml_write_string(const char *text, bool in_brackets, GString *out)
+static void
+write_string(const char *text, bool in_brackets, GString *out)
 {
     if (can_be_plain(text, in_brackets))
         g_string_append(out, text);
@@ -85,13 +85,12 @@ write_number(const char *text, GString *out)
     }
 }
 
-/* Returns whether the key was so long that it had to be marked with "? ". */
-static bool
-write_key(const char *key, bool in_brackets, GString *out)
+bool
+yaml_write_key(const char *key, bool in_brackets, GString *out)
 {
     gsize start = out->len;
 
-    yaml_write_string(key, in_brackets, out);
+    write_string(key, in_brackets, out);
     if (out->len - start <= LONGEST_SIMPLE_KEY)
         return false;
     g_string_insert(out, (gssize)start, "? ");
@@ -102,7 +101,7 @@ void
 yaml_write_inline(const Node *node, bool in_brackets, GString *out)
 {
     if (node_is(node, NODE_STRING)) {
-        yaml_write_string(node->text, in_brackets, out);
+        write_string(node->text, in_brackets, out);
     } else if (node_is(node, NODE_NUMBER)) {
         write_number(node->text, out);
     } else if (!node_is_container(node)) {
@@ -113,7 +112,7 @@ yaml_write_inline(const Node *node, bool in_brackets, GString *out)
             if (i > 0)
                 g_string_append(out, ", ");
             if (node->kind == NODE_MAP) {
-                write_key(node_at(node, i)->key, true, out);
+                yaml_write_key(node_at(node, i)->key, true, out);
                 g_string_append(out, ": ");
             }
             yaml_write_inline(node_at(node, i), true, out);
@@ -159,7 +158,7 @@ write_children(const Node *node, guint column, const YamlLayout *layout, GString
         const Node *child = node_at(node, i);
 
         indent(i > 0 ? column : 0, out);
-        if (node->kind == NODE_MAP && write_key(child->key, false, out)) {
+        if (node->kind == NODE_MAP && yaml_write_key(child->key, false, out)) {
             g_string_append_c(out, '\n');
             indent(column, out);
         }
