@@ -4,13 +4,19 @@
 #include "base/path.h"
 #include "base/text.h"
 
+bool
+selection_names_platform(const char *name, const Platform *platform)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+
+    return g_str_equal(lower, platform->id) || strings_contain(platform->aliases, lower);
+}
+
 static bool
 names_platform(const GPtrArray *names, const Platform *platform)
 {
     for (guint i = 0; platform != NULL && i < names->len; i++) {
-        g_autofree char *name = g_ascii_strdown(names->pdata[i], -1);
-
-        if (g_str_equal(name, platform->id) || strings_contain(platform->aliases, name))
+        if (selection_names_platform(names->pdata[i], platform))
             return true;
     }
     return false;

@@ -1,0 +1,103 @@
+/* The form in which a package holds prose, and the way back to it from a tool's copy. */
+#include "dialect/prose-private.h"
+
+#include "doc/document.h"
+#include "doc/frontmatter.h"
+
+/* The universal form is one more set of options. They suit all three dialects. */
+static const char UNIVERSAL_OPTIONS[] =
+    "{\"keys\": {\"*\": true},"
+    " \"globs\": {\"key\": \"globs\", \"style\": \"list\"},"
+    " \"when\": {\"always\": {}, \"globs\": {}, \"request\": {\"alwaysApply\": false},"
+    "          \"manual\": {\"trigger\": \"manual\"}},"
+    " \"arguments\": {\"all\": \"$ARGUMENTS\", \"first\": 0, \"shell\": \"!``\"},"
+    " \"tools\": {\"key\": \"tools\", \"style\": [\"list\", \"joined\"], \"empty\": true,"
+    "           \"foreign\": true,"
+    "           \"deny\": {\"key\": \"disallowedTools\", \"style\": [\"list\", \"joined\"]}}}";
+
+Content *
+prose_write_universal(const Item *item)
+{
+    const Prose *prose = item->prose;
+
+    if (item->kind == KIND_SKILL || item->kind == KIND_INSTRUCTIONS)
+        return content_ref(item->content);
+    g_autoptr(Node) options = document_parse(FORMAT_JSON, slice_of(UNIVERSAL_OPTIONS), "", NULL);
+    Conversion conversion = {
+        .prose = prose, .body = prose->body, .name = item->name, .options = options};
+
+    if (prose->overrides != NULL)
+        node_set(node_set(options, "set", node_new_map()), "openpackage",
+                 node_copy(prose->overrides));
+    g_autoptr(Converted) converted = prose_write(&conversion);
+    return content_ref(converted->content != NULL ? converted->content : item->content);
+}
+
+/* The item as it reads once it is in the universal form. */
+static Item *
+universal_twin(const Item *item)
+{
+    g_autoptr(Content) content = prose_write_universal(item);
+    Item *twin = item_new(item->kind, item->name, "item.md", content);
+
+    if (!prose_read(twin, NULL, NULL, NULL))
+        twin->prose = prose_overridden(item, NULL);
+    return twin;
+}
+
+/* Gives `header` each change from `before` to `after`. Returns whether there was one. */
+static bool
+apply_changes(Node *header, const Node *before, const Node *after)
+{
+    bool changed = false;
+
+    for (guint i = 0; i < node_length(before); i++) {
+        const char *key = node_at(before, i)->key;
+
+        if (node_get(after, key) == NULL)
+            changed |= node_unset(header, key);
+    }
+    for (guint i = 0; i < node_length(after); i++) {
+        const Node *value = node_at(after, i);
+        const Node *old = node_get(before, value->key);
+
+        if (old == NULL || !node_equal(old, value)) {
+            node_set(header, value->key, node_copy(value));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+static Content *
+with_body(const Prose *prose, Slice body)
+{
+    Slice text = slice_of_bytes(prose->text);
+    GString *out = g_string_new_len(text.data, prose->body.data - text.data);
+
+    g_string_append_len(out, body.data, (gssize)body.size);
+    return content_new_take(out);
+}
+
+Content *
+prose_carry_back(const Item *source, const Item *before, const Item *after)
+{
+    g_autoptr(Item) base = universal_twin(source);
+    g_autoptr(Item) old = universal_twin(before);
+    g_autoptr(Item) new = universal_twin(after);
+    g_autoptr(Node) header = node_copy(base->prose->header);
+    bool keys_changed = apply_changes(header, old->prose->header, new->prose->header);
+    bool body_changed = !slice_equal(old->prose->body, new->prose->body);
+    Slice body = body_changed ? command_without_legend(new->prose->body) : base->prose->body;
+
+    if (!keys_changed && !body_changed)
+        return content_ref(source->content);
+    if (!keys_changed && !source->prose->toml && source->prose->body.size > 0)
+        return with_body(source->prose, body);
+
+    GString *out = g_string_new(NULL);
+    if (source->prose->overrides != NULL)
+        node_set(header, "openpackage", node_copy(source->prose->overrides));
+    frontmatter_write(header, body, out);
+    return content_new_take(out);
+}

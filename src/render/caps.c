@@ -1,0 +1,196 @@
+/* What all packages together may put before a tool: root files have caps, contexts budgets. */
+#include "render/piece.h"
+
+#define BYTES_PER_TOKEN 4
+/* The two markers and the blank line around a section, less its name. */
+#define SECTION_OVERHEAD 32
+/* Kept free for a line that leads to a hidden file, and for the user's own blank lines. */
+#define CAP_MARGIN 256
+
+/* A root file with a cap. */
+typedef struct {
+    const char *path;
+    gint64 room;
+    GHashTable *present; /* The sections that it holds now. May be NULL. */
+} Cap;
+
+static const Copy *
+find_section(const Piece *piece, const char *path)
+{
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *copy = &piece->copies[i];
+
+        if (copy->used == copy && copy->shape == SHAPE_SECTION && copy->place == path)
+            return copy;
+    }
+    return NULL;
+}
+
+static bool
+is_rendered_anew(const char *section, GHashTable *owners)
+{
+    const char *rules = strstr(section, "/rules/");
+    g_autofree char *owner =
+        rules == NULL ? g_strdup(section) : g_strndup(section, (gsize)(rules - section));
+
+    return g_hash_table_contains(owners, g_str_equal(owner, OWN_FOLDER) ? OWN_CONTENT : owner);
+}
+
+/* The bytes in sections of packages that this run leaves as they are. */
+static gint64
+count_staying(const Cap *cap, const GPtrArray *renderings)
+{
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter sections;
+    gpointer name = NULL;
+    gpointer size = NULL;
+    gint64 bytes = 0;
+
+    if (cap->present == NULL)
+        return 0;
+    for (guint i = 0; i < renderings->len; i++)
+        g_hash_table_add(owners, (char *)((Rendering *)renderings->pdata[i])->job->owner);
+    g_hash_table_iter_init(&sections, cap->present);
+    while (g_hash_table_iter_next(&sections, &name, &size)) {
+        if (!is_rendered_anew(name, owners))
+            bytes += (gint64)GPOINTER_TO_SIZE(size) + 2;
+    }
+    return bytes;
+}
+
+static void
+fit_piece(Cap *cap, Piece *piece, bool incumbents)
+{
+    const Copy *copy = find_section(piece, cap->path);
+
+    if (copy == NULL)
+        return;
+    g_autofree char *name = piece_section_name(piece);
+    if (incumbents != (cap->present != NULL && g_hash_table_contains(cap->present, name)))
+        return;
+    g_autofree char *text = piece_section_text(piece, copy);
+    /* Each line may gain a carriage return in the user's file. */
+    gint64 lines = slice_line_at(slice_of(text), G_MAXSIZE);
+    gint64 size = (gint64)(strlen(name) + strlen(text)) + lines + SECTION_OVERHEAD;
+
+    if (size <= cap->room) {
+        cap->room -= size;
+        return;
+    }
+    if (piece->barred == NULL)
+        piece->barred = g_ptr_array_new();
+    g_ptr_array_add(piece->barred, (char *)cap->path);
+    piece_place(piece);
+}
+
+/* A section that is there already keeps its place, whichever packages a run happens to render. */
+static void
+fit_file(const GPtrArray *renderings, const char *path, gint64 limit)
+{
+    const RootFiles *root_files = ((Rendering *)renderings->pdata[0])->settings->root_files;
+    Cap cap = {.path = path, .present = root_files_sections(root_files, path)};
+
+    cap.room = limit - CAP_MARGIN - (gint64)root_files_user_bytes(root_files, path) -
+               count_staying(&cap, renderings);
+    for (int round = 0; round < 2; round++) {
+        for (guint i = 0; i < renderings->len; i++) {
+            const GPtrArray *pieces = ((Rendering *)renderings->pdata[i])->pieces;
+
+            for (guint j = 0; j < pieces->len; j++)
+                fit_piece(&cap, pieces->pdata[j], round == 0);
+        }
+    }
+}
+
+void
+caps_fit_sections(const GPtrArray *renderings)
+{
+    g_autoptr(GPtrArray) fitted = g_ptr_array_new();
+
+    for (guint i = 0; i < renderings->len; i++) {
+        const GArray *readers = ((Rendering *)renderings->pdata[i])->readers;
+
+        for (guint j = 0; j < readers->len; j++) {
+            const RootHome *home = &g_array_index(readers, Reader, j).home;
+            gint64 limit = node_get_int(home->options, "limit", 0);
+
+            if (limit <= 0 || g_ptr_array_find(fitted, home->path, NULL))
+                continue;
+            g_ptr_array_add(fitted, (char *)home->path);
+            fit_file(renderings, home->path, limit);
+        }
+    }
+}
+
+/* Adds to `bytes`, by the kind of route, what the piece keeps before reader `index`. Of skills and
+ * agents with one name a tool keeps one; of other text, every copy that it loads. */
+static void
+add_standing(const Piece *piece, guint index, size_t bytes[KIND_COUNT])
+{
+    const Copy *wish = &piece->copies[index];
+    const Copy *used = wish->used;
+
+    if (used == NULL)
+        return;
+    bytes[used->kind] += used->standing;
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *copy = &piece->copies[i];
+
+        if (copy != used && copy->used == copy && copy->kind != KIND_AGENT &&
+            (copy->shape != SHAPE_SKILL || used->shape != SHAPE_SKILL) &&
+            reader_loads(wish->reader, copy))
+            bytes[copy->kind] += copy->standing;
+    }
+}
+
+/* `spent` is by platform and kind. The job that crosses a budget gets the warning. */
+static void
+spend(GHashTable *spent, const Rendering *rendering, const Reader *reader, Kind kind, size_t bytes)
+{
+    const Route *route = reader->routes[kind];
+    size_t budget = route == NULL ? 0 : (size_t)MAX(node_get_int(route->options, "budget", 0), 0);
+
+    if (budget == 0)
+        return;
+    char *key = g_strconcat(reader->id, "/", kind_key(kind), NULL);
+    size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(spent, key));
+
+    g_hash_table_insert(spent, key, GSIZE_TO_POINTER(before + bytes));
+    if (before <= budget && before + bytes > budget)
+        notes_add(rendering->job->notes, NOTE_WARNING, reader->id, NULL,
+                  "the tool keeps only %zu characters of its %s in context and drops the rest; "
+                  "exclude some",
+                  budget, kind == KIND_SKILL ? "skills' descriptions" : kind_key(kind));
+}
+
+static void
+count_for_reader(const Rendering *rendering, guint index, GHashTable *spent)
+{
+    const Reader *reader = &g_array_index(rendering->readers, Reader, index);
+    size_t bytes[KIND_COUNT] = {0};
+    size_t total = 0;
+
+    if (reader->id == NULL)
+        return;
+    for (guint i = 0; i < rendering->pieces->len; i++)
+        add_standing(rendering->pieces->pdata[i], index, bytes);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        spend(spent, rendering, reader, kind, bytes[kind]);
+        total += bytes[kind];
+    }
+    g_hash_table_insert(rendering->job->tokens, g_strdup(reader->id),
+                        GUINT_TO_POINTER((total + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN));
+}
+
+void
+caps_count_tokens(const GPtrArray *renderings)
+{
+    g_autoptr(GHashTable) spent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = 0; i < renderings->len; i++) {
+        const Rendering *rendering = renderings->pdata[i];
+
+        for (guint j = 0; j < rendering->readers->len; j++)
+            count_for_reader(rendering, j, spent);
+    }
+}

@@ -1,0 +1,442 @@
+/* In which form and place each tool gets an item, so that it loads once wherever it can. */
+#include "render/piece.h"
+
+#include "base/path.h"
+#include "render/naming.h"
+#include "render/selection.h"
+
+static const char *
+folder_of(const Route *route)
+{
+    g_autofree char *fixed = g_strndup(route->to, strcspn(route->to, "*{"));
+    bool whole = fixed[0] == '\0' || g_str_equal(fixed, route->to);
+    g_autofree char *folder = whole ? g_strdup(fixed) : g_path_get_dirname(fixed);
+
+    return g_intern_string(folder);
+}
+
+static void
+reader_clear(gpointer data)
+{
+    Reader *reader = data;
+
+    root_home_clear(&reader->home);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        g_clear_pointer(&reader->reads[kind], g_ptr_array_unref);
+}
+
+static Reader
+reader_of(const Target *target, const RootFiles *root_files)
+{
+    Reader reader = {.target = target,
+                     .id = target->platform == NULL ? NULL : target->platform->id,
+                     .home = root_home_find(root_files, target)};
+
+    for (Kind kind = 0; kind <= KIND_SKILL; kind++) {
+        const Route *route = target_route(target, kind);
+
+        reader.reads[kind] = g_ptr_array_new();
+        for (guint i = 0; i < length_of(target->also_reads[kind]); i++)
+            g_ptr_array_add(reader.reads[kind],
+                            (char *)g_intern_string(target->also_reads[kind]->pdata[i]));
+        if (route == NULL || route->dialect == NULL)
+            continue;
+        reader.routes[kind] = route;
+        reader.folders[kind] = folder_of(route);
+        g_ptr_array_add(reader.reads[kind], (char *)reader.folders[kind]);
+    }
+    const Route *skills = reader.routes[KIND_SKILL];
+    const char *private = skills == NULL ? NULL : node_get_text(skills->options, "private");
+
+    if (private != NULL && target->root_dir != NULL && path_is_safe(private)) {
+        g_autofree char *folder = path_join(target->root_dir, private);
+
+        reader.private_skills = g_intern_string(folder);
+        g_ptr_array_add(reader.reads[KIND_SKILL], (char *)reader.private_skills);
+    }
+    return reader;
+}
+
+GArray *
+readers_new(const Targets *targets, const RootFiles *root_files)
+{
+    GArray *readers = g_array_sized_new(FALSE, FALSE, sizeof(Reader), targets->list->len);
+
+    g_array_set_clear_func(readers, reader_clear);
+    for (guint i = 0; i < targets->list->len; i++) {
+        Reader reader = reader_of(targets->list->pdata[i], root_files);
+
+        g_array_append_val(readers, reader);
+    }
+    return readers;
+}
+
+static bool
+has_place(GPtrArray *places, const char *place)
+{
+    return places != NULL && g_ptr_array_find(places, place, NULL);
+}
+
+bool
+reader_loads(const Reader *reader, const Copy *copy)
+{
+    if (copy->shape == SHAPE_SECTION)
+        return has_place(reader->home.reads, copy->place);
+    if (copy->shape == SHAPE_NONE || !has_place(reader->reads[copy->kind], copy->place))
+        return false;
+    /* Of another tool's commands, only those at the top of the folder are read. */
+    return copy->kind != KIND_COMMAND || copy->place == reader->folders[KIND_COMMAND] ||
+           strchr(copy->name, '/') == NULL;
+}
+
+const Prose *
+copy_prose(const Piece *piece, const Copy *copy)
+{
+    return copy->overridden != NULL ? copy->overridden : piece->item->prose;
+}
+
+static bool
+is_written_for(const Item *item, const Reader *reader, const Route *route)
+{
+    const char *star = strrchr(route->to, '*');
+    bool telling_suffix = star != NULL && star[1] == '.' && !g_str_equal(star, "*.md");
+
+    if (telling_suffix)
+        return g_str_has_suffix(item->path, star + 1);
+    return g_strcmp0(item->origin, reader->id) == 0 && g_str_has_suffix(item->path, ".md") &&
+           reader->target->root_dir != NULL &&
+           path_below(item->path, path_name(reader->target->root_dir)) != NULL;
+}
+
+bool
+copy_is_own(const Piece *piece, const Copy *copy)
+{
+    return is_written_for(piece->item, copy->reader, copy->reader->routes[copy->kind]);
+}
+
+static const Node *
+find_override(const Prose *prose, const Platform *platform)
+{
+    for (guint i = 0; platform != NULL && i < node_length(prose->overrides); i++) {
+        const Node *override = node_at(prose->overrides, i);
+
+        if (override->key != NULL && node_is(override, NODE_MAP) &&
+            selection_names_platform(override->key, platform))
+            return override;
+    }
+    return NULL;
+}
+
+static char *
+native_name(const Piece *piece, const Route *route)
+{
+    const RenderJob *job = piece->rendering->job;
+    Naming naming;
+
+    if (piece->item->kind == KIND_INSTRUCTIONS)
+        return g_strdup(piece->skill_name);
+    if (route->kind != KIND_COMMAND || job->dependency == NULL ||
+        !naming_from_text(job->dependency->naming, &naming))
+        return g_strdup(piece->name);
+    g_autofree char *prefix = text_slug(path_name(job->package->name));
+    g_autofree char *file = g_strconcat(piece->name, ".md", NULL);
+
+    return naming_flatten(node_get_bool(route->options, "colons", false) ? naming : NAMING_DASH,
+                          prefix, file);
+}
+
+/* Returns why the tool's own form will not do, or NULL. A route may also just pass an item by. */
+static const char *
+try_native(const Piece *piece, Copy *copy, Kind kind)
+{
+    const Route *route = copy->reader->routes[kind];
+
+    if (route == NULL)
+        return "this tool has none of this kind";
+    bool own = is_written_for(piece->item, copy->reader, route);
+    const char *obstacle = prose_obstacle(copy_prose(piece, copy), route->options, own);
+    if (obstacle != NULL)
+        return obstacle;
+
+    g_autofree char *name = native_name(piece, route);
+    g_autofree char *universal = g_strdup_printf("%s/%s.md", kind_key(kind), name);
+    if (g_strcmp0(node_get_text(route->options, "reserved"), name) == 0)
+        return "its name is reserved";
+    bool is_list = node_get(route->options, "element_of") != NULL;
+    copy->path = is_list ? g_strdup(route->to) : route_map(route, universal);
+    if (copy->path != NULL) {
+        copy->shape = SHAPE_NATIVE;
+        copy->kind = kind;
+        copy->place = copy->reader->folders[kind];
+        copy->name = g_steal_pointer(&name);
+    }
+    return NULL;
+}
+
+static bool
+try_section(const Piece *piece, Copy *copy)
+{
+    const char *path = copy->reader->home.path;
+
+    if (path == NULL || has_place(piece->barred, path))
+        return false;
+    copy->shape = SHAPE_SECTION;
+    copy->kind = KIND_INSTRUCTIONS;
+    copy->place = path;
+    copy->path = g_strdup(path);
+    return true;
+}
+
+static bool
+try_skill(const Piece *piece, Copy *copy)
+{
+    const Route *route = copy->reader->routes[KIND_SKILL];
+    g_autofree char *universal = g_strdup_printf("skills/%s/SKILL.md", piece->skill_name);
+    g_autofree char *file = route == NULL ? NULL : route_map(route, universal);
+
+    if (file == NULL)
+        return false;
+    copy->shape = SHAPE_SKILL;
+    copy->kind = KIND_SKILL;
+    copy->place = copy->reader->folders[KIND_SKILL];
+    copy->name = g_strdup(piece->skill_name);
+    copy->path = path_parent(file);
+    return true;
+}
+
+/* Takes the nearest working form. Returns why there is none, or NULL. */
+static const char *
+choose_form(const Piece *piece, Copy *copy)
+{
+    Kind kind = piece->item->kind;
+    const Prose *prose = copy_prose(piece, copy);
+
+    if (kind == KIND_SKILL)
+        return try_skill(piece, copy) || copy->reader->routes[kind] != NULL
+                   ? NULL
+                   : "this tool has none of this kind";
+    if (kind == KIND_INSTRUCTIONS && try_section(piece, copy))
+        return NULL;
+    const char *obstacle = try_native(piece, copy, kind == KIND_INSTRUCTIONS ? KIND_RULE : kind);
+
+    if (obstacle == NULL || kind == KIND_AGENT)
+        return obstacle;
+    if (kind == KIND_RULE && prose->activation == APPLIES_ALWAYS && try_section(piece, copy))
+        return NULL;
+    if (kind == KIND_INSTRUCTIONS && copy->reader->home.path == NULL)
+        return obstacle;
+    return try_skill(piece, copy) ? NULL : obstacle;
+}
+
+/* `global.flows` only add AGENTS.md, and not where that would hide a file of the user's. */
+static bool
+is_wanted_globally(const Piece *piece, const Reader *global)
+{
+    const GArray *readers = piece->rendering->readers;
+    Kind kind = piece->item->kind;
+
+    if (kind != KIND_INSTRUCTIONS)
+        return global->routes[kind] != NULL;
+    for (guint i = 0; i < readers->len; i++) {
+        const RootHome *home = &g_array_index(readers, Reader, i).home;
+
+        if (home->hidden_is_users && home->hider == global->home.path)
+            return false;
+    }
+    return true;
+}
+
+/* Returns why the reader cannot have the item although it should, or NULL. */
+static const char *
+wish_for(const Piece *piece, Copy *copy)
+{
+    const Item *item = piece->item;
+    const Target *target = copy->reader->target;
+    const Route *route = target_route(target, item->kind);
+
+    if (!selection_includes(piece->rendering->job, item, target) ||
+        (route != NULL && route->dialect == NULL) ||
+        (copy->reader->id == NULL && !is_wanted_globally(piece, copy->reader)))
+        return NULL;
+    copy->override = find_override(item->prose, target->platform);
+    if (copy->override != NULL)
+        copy->overridden = prose_overridden(item, copy->override);
+    const char *obstacle = choose_form(piece, copy);
+    return copy->reader->id == NULL ? NULL : obstacle;
+}
+
+/* How many tools would load a skill in `folder` beside what they get themselves. */
+static guint
+count_bystanders(const Piece *piece, const Copy *copy, const char *folder)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *other = &piece->copies[i];
+        bool shares = other->shape == SHAPE_SKILL && other->override == copy->override;
+
+        count += !shares && has_place(other->reader->reads[KIND_SKILL], folder);
+    }
+    return count;
+}
+
+static void
+keep_private_if_better(const Piece *piece, Copy *copy)
+{
+    const char *private = copy->reader->private_skills;
+
+    if (copy->shape != SHAPE_SKILL || private == NULL)
+        return;
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *other = &piece->copies[i];
+
+        if (other != copy && other->place == copy->place && other->override == copy->override)
+            return;
+    }
+    if (count_bystanders(piece, copy, private) < count_bystanders(piece, copy, copy->place)) {
+        g_free(copy->path);
+        copy->path = path_join(private, copy->name);
+        copy->place = private;
+    }
+}
+
+/* Whether the reader of `wish` needs nothing more once `copy` is written. A skill is no stand-in
+ * for a better form, and an agent's rights hold only in its tool's own words. */
+static bool
+serves(const Copy *copy, const Copy *wish)
+{
+    if (!reader_loads(wish->reader, copy) || copy->override != wish->override)
+        return false;
+    if (copy->kind == KIND_AGENT)
+        return copy->place == wish->place;
+    return copy->shape != SHAPE_SKILL || wish->shape == SHAPE_SKILL;
+}
+
+static bool
+has_alternative(const Piece *piece, const Copy *wish)
+{
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        if (piece->copies[i].place != wish->place && serves(&piece->copies[i], wish))
+            return true;
+    }
+    return false;
+}
+
+static const Copy *
+find_written(const Piece *piece, const Copy *wish)
+{
+    const Copy *found = NULL;
+
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *copy = &piece->copies[i];
+
+        if (copy->used != copy)
+            continue;
+        if (copy->place == wish->place && g_str_equal(copy->path, wish->path))
+            return copy;
+        if (found == NULL && serves(copy, wish))
+            found = copy;
+    }
+    return found;
+}
+
+/* First the tools that read nothing of the others' get their copies; the rest use those if they
+ * can. */
+static void
+choose_copies(const Piece *piece)
+{
+    for (int round = 0; round < 2; round++) {
+        for (guint i = 0; i < piece->rendering->readers->len; i++) {
+            Copy *wish = &piece->copies[i];
+
+            if (wish->shape == SHAPE_NONE || wish->used != NULL ||
+                (round == 0 && has_alternative(piece, wish)))
+                continue;
+            const Copy *written = find_written(piece, wish);
+            wish->used = written != NULL ? written : wish;
+        }
+    }
+}
+
+static const Copy *
+find_loaded(const Piece *piece, const Reader *reader)
+{
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *copy = &piece->copies[i];
+
+        if (copy->used == copy && reader_loads(reader, copy))
+            return copy;
+    }
+    return NULL;
+}
+
+static const char *
+describe_stand_in(const Piece *piece, const Copy *wish)
+{
+    Kind kind = piece->item->kind;
+    Activation activation = copy_prose(piece, wish)->activation;
+
+    if (wish->used->shape != SHAPE_SKILL || kind == KIND_SKILL || kind == KIND_COMMAND)
+        return NULL;
+    if (activation == APPLIES_TO_GLOBS)
+        return "rules cannot be scoped by path, so it is a skill whose description names its globs";
+    if (activation != APPLIES_ALWAYS)
+        return NULL;
+    return has_place(piece->barred, wish->reader->home.path)
+               ? "the root file has no room for it, so it is a skill that the model must load"
+               : "nothing is always in context here, so it is a skill that the model must load";
+}
+
+static void
+report(const Piece *piece, Copy *wish, const char *obstacle)
+{
+    const char *id = wish->reader->id;
+    const Copy *loaded = wish->used == NULL && id != NULL ? find_loaded(piece, wish->reader) : NULL;
+    const char *stand_in = wish->used == NULL ? NULL : describe_stand_in(piece, wish);
+
+    if (loaded != NULL && obstacle != NULL && piece->item->kind != KIND_AGENT)
+        wish->used = loaded;
+    else if (obstacle != NULL)
+        notes_add(piece->notes, NOTE_LOSS, id, piece->id, "left out: %s", obstacle);
+    if (loaded != NULL && wish->used == NULL && piece->item->only_for == NULL)
+        notes_add(piece->notes, NOTE_WARNING, id, piece->id,
+                  "it may still be loaded from %s, where another tool needs it", loaded->place);
+    if (stand_in != NULL && id != NULL)
+        notes_add(piece->notes, NOTE_LOSS, id, piece->id, "%s", stand_in);
+    if (wish->used != NULL && wish->used->override != wish->override)
+        notes_add(
+            piece->notes, NOTE_LOSS, id, piece->id,
+            "it shares its file with another tool, so keys set for one apply to both or none");
+}
+
+void
+piece_clear_copies(Piece *piece)
+{
+    for (guint i = 0; piece->copies != NULL && i < piece->rendering->readers->len; i++) {
+        g_free(piece->copies[i].name);
+        g_free(piece->copies[i].path);
+        prose_free(piece->copies[i].overridden);
+    }
+    g_clear_pointer(&piece->copies, g_free);
+    g_clear_pointer(&piece->notes, notes_free);
+}
+
+void
+piece_place(Piece *piece)
+{
+    const GArray *readers = piece->rendering->readers;
+    g_autofree const char **obstacles = g_new0(const char *, readers->len);
+
+    piece_clear_copies(piece);
+    piece->notes = notes_new();
+    piece->copies = g_new0(Copy, readers->len);
+    for (guint i = 0; i < readers->len; i++) {
+        piece->copies[i].reader = &g_array_index(readers, Reader, i);
+        obstacles[i] = wish_for(piece, &piece->copies[i]);
+    }
+    for (guint i = 0; i < readers->len; i++)
+        keep_private_if_better(piece, &piece->copies[i]);
+    choose_copies(piece);
+    for (guint i = 0; i < readers->len; i++)
+        report(piece, &piece->copies[i], obstacles[i]);
+}
