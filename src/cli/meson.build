@@ -1,7 +1,9 @@
 program_sources = files(
   'arguments.c',
   'cmd-help.c',
+  'cmd-platforms.c',
   'cmd-undo.c',
+  'cmd-validate.c',
   'command.c',
   'console.c',
   'main.c',
