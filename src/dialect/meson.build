@@ -1,4 +1,9 @@
 library_sources += files(
+  'hook-event.c',
+  'hook-matcher.c',
+  'hook-read.c',
+  'hook-write.c',
+  'ignore.c',
   'item.c',
   'prose-agent.c',
   'prose-command.c',
@@ -8,4 +13,23 @@ library_sources += files(
   'prose-tools.c',
   'prose-universal.c',
   'prose.c',
+  'launcher.c',
+  'permissions.c',
+  'reader.c',
+  'reference.c',
+  'rule-syntax.c',
+  'runtime.c',
+  'server-read.c',
+  'server-values.c',
+  'server-write.c',
+  'setting.c',
+  'template.c',
+  'writer.c',
+)
+
+library_sources += custom_target(
+  'runtime-text.c',
+  input: ['runtime/adapt.awk', 'runtime/plugin.js', 'runtime/run.sh'],
+  output: 'runtime-text.c',
+  command: [find_program('../../tools/embed-text.py'), '@OUTPUT@', '@INPUT@'],
 )

@@ -9,4 +9,9 @@ library_sources += files(
   'render.c',
   'root-files.c',
   'selection.c',
+  'settings-grants.c',
+  'settings-hooks.c',
+  'settings-output.c',
+  'settings.c',
+  'support.c',
 )

@@ -47,6 +47,7 @@ typedef struct {
     char *item;    /* Its id. */
     char *when;    /* "when a chat starts", "as the MCP server db", "without asking". */
     char *command; /* What would run, or what is granted. */
+    Digest files;  /* Of the files that `command` names. An approval covers them too. */
 } Grant;
 
 /* Grant* for all of `job` that needs consent, sorted. Does not depend on the targets, except for

@@ -19,3 +19,12 @@ char *support_rewrite_body(const RenderJob *job, const RenderSettings *settings,
 /* Adds the support files to `job->outputs`, unless they are there already. Call it once something
  * that was rewritten is installed. */
 bool support_add_files(RenderJob *job, GError **error);
+
+bool support_is_file(const Output *output); /* Whether support_add_files added it. */
+
+/* The job's name in the names of files that are its alone. */
+char *support_slug(const RenderJob *job);
+
+/* The file of the package that a relative `path` in a command of `item` means, or NULL if it means
+ * one of the project's. */
+char *support_find_file(const RenderJob *job, const Item *item, const char *path);
