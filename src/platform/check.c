@@ -344,7 +344,7 @@ check_named_platforms(Report *report, const Platforms *platforms, const Node *no
     g_autoptr(GPtrArray) names = node_strings(names_platforms ? node : NULL);
 
     for (guint i = 0; i < names->len; i++) {
-        if (table_find(platforms, names->pdata[i]) == NULL)
+        if (platforms_find_entry(platforms, names->pdata[i]) == NULL)
             report_warning(report, node, "there is no platform '%s', so this never holds",
                            (const char *)names->pdata[i]);
     }

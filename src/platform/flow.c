@@ -81,7 +81,7 @@ names_a_target(const FlowContext *context, const Node *names)
     g_autoptr(GPtrArray) list = node_strings(names);
 
     for (guint i = 0; i < list->len; i++) {
-        const PlatformEntry *entry = table_find(context->platforms, list->pdata[i]);
+        const PlatformEntry *entry = platforms_find_entry(context->platforms, list->pdata[i]);
 
         if (entry != NULL && strings_contain(context->ids, entry->platform.id))
             return true;

@@ -69,7 +69,7 @@ static PlatformEntry *
 add_platform(Platforms *platforms, Report *report, const Node *fields)
 {
     if (node_get(fields, "name") == NULL) {
-        const char *meant = table_suggest(platforms, fields->key);
+        const char *meant = platforms_suggest(platforms, fields->key);
         g_autofree char *hint =
             meant == NULL ? NULL : g_strdup_printf(" (did you mean '%s'?)", meant);
 
@@ -82,14 +82,14 @@ add_platform(Platforms *platforms, Report *report, const Node *fields)
                      fields->key);
         return NULL;
     }
-    return table_add(platforms, fields->key);
+    return platforms_add_entry(platforms, fields->key);
 }
 
 /* The platform that a key of `document` stands for, which is added if need be. */
 static PlatformEntry *
 entry_for(Platforms *platforms, Report *report, const Node *document, const Node *fields)
 {
-    PlatformEntry *entry = table_find(platforms, fields->key);
+    PlatformEntry *entry = platforms_find_entry(platforms, fields->key);
 
     if (entry == NULL)
         return add_platform(platforms, report, fields);
@@ -169,7 +169,7 @@ read_layers(const Workspace *workspace, GPtrArray *findings, GError **error)
 {
     static const char *const of_user[] = {"~/" OVERRIDES ".jsonc", "~/" OVERRIDES ".json"};
     static const char *const of_project[] = {OVERRIDES ".jsonc", OVERRIDES ".json"};
-    g_autoptr(Platforms) platforms = table_new();
+    g_autoptr(Platforms) platforms = platforms_new_builtin();
 
     if (!apply_layer(platforms, workspace, of_user, findings, error))
         return NULL;

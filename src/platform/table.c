@@ -61,7 +61,7 @@ entry_definition(PlatformEntry *entry)
 }
 
 Platforms *
-table_new(void)
+platforms_new_builtin(void)
 {
     static const Builtin global = {.id = "global", .definition = BUILTIN_GLOBAL};
     Platforms *platforms = g_new0(Platforms, 1);
@@ -88,7 +88,7 @@ platforms_free(Platforms *platforms)
 }
 
 PlatformEntry *
-table_add(Platforms *platforms, const char *id)
+platforms_add_entry(Platforms *platforms, const char *id)
 {
     guint place = platforms->entries->len;
 
@@ -99,7 +99,7 @@ table_add(Platforms *platforms, const char *id)
 }
 
 PlatformEntry *
-table_find(const Platforms *platforms, const char *name)
+platforms_find_entry(const Platforms *platforms, const char *name)
 {
     g_autofree char *wanted = g_ascii_strdown(name, -1);
     PlatformEntry *by_alias = NULL;
@@ -130,7 +130,7 @@ platforms_all(const Platforms *platforms)
 }
 
 const char *
-table_suggest(const Platforms *platforms, const char *name)
+platforms_suggest(const Platforms *platforms, const char *name)
 {
     g_autofree char *typed = g_ascii_strdown(name, -1);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -142,17 +142,17 @@ table_suggest(const Platforms *platforms, const char *name)
         g_ptr_array_extend(names, platform->aliases, NULL, NULL);
     }
     const char *nearest = text_suggest(typed, names);
-    return nearest == NULL ? NULL : table_find(platforms, nearest)->platform.id;
+    return nearest == NULL ? NULL : platforms_find_entry(platforms, nearest)->platform.id;
 }
 
 Platform *
 platforms_find(const Platforms *platforms, const char *name, GError **error)
 {
-    PlatformEntry *entry = table_find(platforms, name);
+    PlatformEntry *entry = platforms_find_entry(platforms, name);
 
     if (entry != NULL)
         return &entry->platform;
-    const char *meant = table_suggest(platforms, name);
+    const char *meant = platforms_suggest(platforms, name);
 
     fail(error, E_NOT_FOUND, "unknown platform '%s'", name);
     if (meant != NULL)

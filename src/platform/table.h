@@ -23,12 +23,12 @@ struct Platforms {
 };
 
 /* The built-in platforms alone. */
-Platforms *table_new(void);
+Platforms *platforms_new_builtin(void);
 
 /* By id, else by alias, in any letter case. NULL if there is none. */
-PlatformEntry *table_find(const Platforms *platforms, const char *name);
-PlatformEntry *table_add(Platforms *platforms, const char *id);
-const char *table_suggest(const Platforms *platforms, const char *name); /* An id, or NULL. */
+PlatformEntry *platforms_find_entry(const Platforms *platforms, const char *name);
+PlatformEntry *platforms_add_entry(Platforms *platforms, const char *id);
+const char *platforms_suggest(const Platforms *platforms, const char *name); /* An id, or NULL. */
 
 Node *entry_definition(PlatformEntry *entry);
 

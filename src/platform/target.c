@@ -181,7 +181,7 @@ work_out(Platforms *platforms, const Workspace *workspace, const GPtrArray *ids,
     result->nodes = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     for (guint i = 0; i <= ids->len; i++) {
         PlatformEntry *entry =
-            i == 0 ? &platforms->global : table_find(platforms, ids->pdata[i - 1]);
+            i == 0 ? &platforms->global : platforms_find_entry(platforms, ids->pdata[i - 1]);
         FlowContext context = {
             .platforms = platforms,
             .workspace = workspace,

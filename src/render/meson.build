@@ -1,6 +1,8 @@
 library_sources += files(
   'bridges.c',
   'caps.c',
+  'generic-files.c',
+  'generic.c',
   'links.c',
   'naming.c',
   'output.c',
