@@ -164,14 +164,24 @@ set_elements(const Subject *subject, Change *change, const Node *list)
         node_append(additions(change), node_copy(node_at(list, next)));
 }
 
+/* Whether `old` can become `value` through changes to its children. */
+static bool
+can_grow_into(const Node *old, const Node *value)
+{
+    if (old->kind != value->kind || old->style == STYLE_ALIAS)
+        return false;
+    if (old->style == STYLE_TABLE_LIST)
+        return toml_takes_header(value);
+    return node_length(old) > 0 || old->style == STYLE_TABLE;
+}
+
 /* Changes as little as it can, so that comments within the old value stay. */
 static void
 set_value(const Subject *subject, Change *change, const Node *value)
 {
     const Node *old = change->node;
     bool untouched = change->replacement == NULL && change->added == NULL && change->below == NULL;
-    bool comparable = untouched && old->kind == value->kind && old->style != STYLE_ALIAS &&
-                      (node_length(old) > 0 || old->style == STYLE_TABLE);
+    bool comparable = untouched && can_grow_into(old, value);
 
     change->removed = false;
     traces_set(subject->traces, change->path, NULL);
@@ -281,13 +291,19 @@ fail_no_element(const Subject *subject, const Edit *edit, GError **error)
 static bool
 edit_list(const Subject *subject, Place *place, const Edit *edit, const Node *value, GError **error)
 {
+    const Node *list = node_of(place);
+
+    if (place->fresh == NULL && list->style == STYLE_TABLE_LIST && value != NULL &&
+        value->kind != NODE_MAP)
+        return fail_at(error, E_INVALID, subject->name, list->line,
+                       "\"%s\" is a list of tables, and can take nothing else", list->key);
     if (edit->kind == EDIT_APPEND) {
         node_append(place->fresh != NULL ? place->fresh : additions(place->change),
                     node_copy(value));
         return true;
     }
 
-    const Node *element = place->fresh == NULL ? node_at(place->change->node, edit->index) : NULL;
+    const Node *element = place->fresh == NULL ? node_at(list, edit->index) : NULL;
     if (element == NULL)
         return fail_no_element(subject, edit, error);
     if (value != NULL)
@@ -405,24 +421,10 @@ restore_emptied(const Subject *subject, Change *change)
     traces_set(subject->traces, change->path, NULL);
 }
 
-static bool
-stays_table_list(const Change *change)
-{
-    for (guint i = 0; i < node_length(change->node); i++) {
-        const Change *element = change_below(change, i);
-        if (element != NULL && element->replacement != NULL)
-            return false;
-    }
-    return node_length(change->added) == 0 || toml_takes_header(change->added);
-}
-
 /* A TOML table may lie all over the file, so it is replaced by removing it and adding it anew. */
 static void
 move_replaced_table(Change *change)
 {
-    if (change->node->style == STYLE_TABLE_LIST && change->replacement == NULL &&
-        !stays_table_list(change))
-        replace(change, change_result(change));
     if (change->replacement == NULL || change->node->style == STYLE_INLINE ||
         change->node->key == NULL)
         return;

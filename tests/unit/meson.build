@@ -7,3 +7,5 @@ foreach name : unit_tests
   test_program = executable('test-' + name, 'test-' + name + '.c', dependencies: core_dependency)
   test(name, test_program, protocol: 'tap', timeout: 300)
 endforeach
+
+executable('doc-driver', 'doc-driver.c', dependencies: core_dependency)
