@@ -34,7 +34,7 @@ read_switches(Rights *rights, const Node *switches, const Node *spec)
     for (guint i = 0; i < node_length(switches); i++) {
         const Node *entry = node_at(switches, i);
 
-        tools_add_universal(value_is_true(entry) ? on : rights->denied, entry->key, spec);
+        tools_add_universal(field_is_true(entry) ? on : rights->denied, entry->key, spec);
     }
     if (strings_remove(rights->denied, ANY_TOOL) || (rights->denied->len == 0 && on->len > 0))
         rights->allowed = g_steal_pointer(&on);
@@ -355,7 +355,7 @@ keep_rights_as_written(Draft *draft)
     for (guint i = 0; i < node_length(prose->header); i++) {
         const Node *value = node_at(prose->header, i);
 
-        if (!g_hash_table_contains(extras, value) && !value_is_empty(value) &&
+        if (!g_hash_table_contains(extras, value) && !field_is_empty(value) &&
             value != header_find(prose->header, "name") &&
             value != header_find(prose->header, "description"))
             node_set(draft->fields, value->key, node_copy(value));

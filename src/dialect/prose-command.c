@@ -4,6 +4,7 @@
 #define UNIVERSAL_ALL "$ARGUMENTS"
 #define UNIVERSAL_SHELL "!``"
 #define LEGEND_START "\n---\nHow to read this command:\n"
+#define LEGEND_ARGUMENTS "- The user wrote: "
 
 static const Placeholders UNIVERSAL = {UNIVERSAL_ALL, 0, UNIVERSAL_SHELL};
 static const Placeholders IN_TOML = {"{{args}}", NO_POSITIONS, "!{}"};
@@ -16,6 +17,13 @@ typedef enum {
     TOKEN_POSITION,
     TOKEN_SHELL,
 } TokenKind;
+
+/* The legend closes a command whose tool lacks a placeholder that it uses. */
+static const char *const LEGEND_LINES[] = {
+    [TOKEN_ALL] = "- $ARGUMENTS stands for all that the user wrote after the command's name.",
+    [TOKEN_POSITION] = "- $0 stands for the user's first argument, $1 for the second, and so on.",
+    [TOKEN_SHELL] = "- Code after an exclamation mark stands for its output: run it first.",
+};
 
 typedef struct {
     TokenKind kind;
@@ -35,6 +43,7 @@ typedef struct {
     bool unsupported[TOKEN_SHELL + 1];
     bool has_all;
     bool runs_shell;
+    bool defused;
 } Rewrite;
 
 static Placeholders
@@ -49,12 +58,32 @@ placeholders_of(const Node *options)
                           shell != NULL && strlen(shell) == 3 ? g_intern_string(shell) : NULL};
 }
 
+static bool
+is_legend_line(Slice line)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(LEGEND_LINES); i++) {
+        if (slice_equal(line, slice_of(LEGEND_LINES[i])))
+            return true;
+    }
+    return slice_has_prefix(line, LEGEND_ARGUMENTS);
+}
+
 Slice
 command_without_legend(Slice body)
 {
     const char *legend = slice_find(body, LEGEND_START);
+    Slice line;
 
-    return legend == NULL ? body : (Slice){body.data, (size_t)(legend - body.data)};
+    if (legend == NULL)
+        return body;
+    size_t size = (size_t)(legend - body.data);
+    Slice rest = {legend + strlen(LEGEND_START), body.size - size - strlen(LEGEND_START)};
+
+    while (slice_next_line(&rest, &line)) {
+        if (!is_legend_line(line))
+            return body; /* Someone wrote on below it. */
+    }
+    return (Slice){body.data, size};
 }
 
 void
@@ -69,10 +98,10 @@ command_read(Prose *prose, const char *path, const Node *options)
     }
     if (known.all != NULL)
         prose->placeholders.all = known.all;
+    if (known.shell != NULL)
+        prose->placeholders.shell = known.shell;
     if (known.first != NO_POSITIONS)
         prose->placeholders.first = known.first;
-    if (options == NULL)
-        return;
     /* A copy that outfit wrote: what it added for the tool's sake is no part of the command. */
     Slice body = command_without_legend(prose->body);
     if (body.size != prose->body.size) {
@@ -229,8 +258,10 @@ rewrite_text(Rewrite *rewrite, Slice text)
             continue;
         }
         g_string_append_c(rewrite->out, c);
-        if (rewrite->greedy && ((c == '!' && char_at(rest, 1) == '`') || starts_amount(rest)))
+        if (rewrite->greedy && ((c == '!' && char_at(rest, 1) == '`') || starts_amount(rest))) {
             g_string_append_c(rewrite->out, ' ');
+            rewrite->defused = true;
+        }
         at++;
     }
 }
@@ -243,22 +274,16 @@ add_legend(Draft *draft, const Rewrite *rewrite)
 
     if (unsupported[TOKEN_ALL] || unsupported[TOKEN_POSITION] || unsupported[TOKEN_SHELL])
         g_string_append(out, LEGEND_START);
-    if (unsupported[TOKEN_ALL])
-        g_string_append(out, "- " UNIVERSAL_ALL " stands for all that the user wrote after the "
-                             "command's name.\n");
-    if (unsupported[TOKEN_POSITION]) {
-        g_string_append(out, "- $0 stands for the first word that the user wrote after the "
-                             "command's name, $1 for the second, and so on.\n");
-        if (rewrite->to.all != NULL)
-            g_string_append_printf(out, "- The user wrote: %s\n", rewrite->to.all);
+    for (guint i = 0; i < G_N_ELEMENTS(LEGEND_LINES); i++) {
+        if (unsupported[i])
+            g_string_append_printf(out, "%s\n", LEGEND_LINES[i]);
     }
+    if (unsupported[TOKEN_POSITION] && rewrite->to.all != NULL)
+        g_string_append_printf(out, LEGEND_ARGUMENTS "%s\n", rewrite->to.all);
     if (unsupported[TOKEN_ALL] || unsupported[TOKEN_POSITION])
         draft_lose(draft, "arguments are not filled in; a closing note explains them to the model");
-    if (unsupported[TOKEN_SHELL]) {
-        g_string_append(out, "- Code after an exclamation mark stands for its output: run it in "
-                             "the shell first.\n");
+    if (unsupported[TOKEN_SHELL])
         draft_lose(draft, "shell snippets are not run; a closing note asks the model to run them");
-    }
 }
 
 static GPtrArray *
@@ -292,7 +317,7 @@ command_convert_body(Draft *draft)
                 rewrite.from.first == rewrite.to.first &&
                 g_strcmp0(rewrite.from.shell, rewrite.to.shell) == 0;
 
-    if (same || draft->conversion->own)
+    if (same || (draft->conversion->own && !draft->prose->altered))
         return;
     g_autoptr(GPtrArray) names = argument_names(draft->prose);
     rewrite.names = names;
@@ -301,6 +326,8 @@ command_convert_body(Draft *draft)
     add_legend(draft, &rewrite);
     if (rewrite.runs_shell && node_get_bool(arguments, "unasked", false))
         draft_lose(draft, "its shell snippets run without asking when the command is used");
+    if (rewrite.defused)
+        draft_lose(draft, "text that would be evaluated, such as \"$150\", has a space put in");
     if (rewrite.has_all)
         draft_put_fixed(draft, node_get(arguments, "set"));
     draft->body = g_string_free(rewrite.out, FALSE);

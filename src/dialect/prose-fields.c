@@ -40,18 +40,18 @@ prose_take(Prose *prose, const char *key)
 
     if (value != NULL)
         g_ptr_array_remove(prose->extras, value);
-    return value_is_empty(value) ? NULL : value;
+    return field_is_empty(value) ? NULL : value;
 }
 
 bool
-value_is_empty(const Node *value)
+field_is_empty(const Node *value)
 {
     return value == NULL || value->kind == NODE_NULL ||
            (value->kind == NODE_STRING && slice_trim(slice_of(value->text)).size == 0);
 }
 
 bool
-value_is_true(const Node *value)
+field_is_true(const Node *value)
 {
     const char *text = node_text(value);
 
@@ -60,7 +60,7 @@ value_is_true(const Node *value)
 }
 
 char *
-value_as_text(const Node *value)
+field_as_text(const Node *value)
 {
     if (value == NULL || value->children == NULL)
         return g_strdup(node_text(value));
@@ -68,7 +68,7 @@ value_as_text(const Node *value)
 
     for (guint i = 0; i < node_length(value); i++) {
         const Node *child = node_at(value, i);
-        g_autofree char *part = value_as_text(child);
+        g_autofree char *part = field_as_text(child);
 
         g_string_append(text, i == 0 ? "" : ", ");
         if (value->kind == NODE_MAP)
@@ -151,7 +151,7 @@ draft_accepts(const Draft *draft, const char *key)
     const Node *spec = node_get(keys, key);
 
     if (spec != NULL)
-        return spec->kind != NODE_BOOL || value_is_true(spec);
+        return spec->kind != NODE_BOOL || field_is_true(spec);
     return draft->conversion->own || node_get_bool(keys, "*", false);
 }
 
@@ -325,7 +325,7 @@ put_extra(Draft *draft, const Node *value)
     } else if (!meant_for_tool && !conversion->own && node_get(spec, "accepts") != NULL) {
         put_translated(draft, spec, value);
     } else if (g_str_equal(key, "argument-hint") && !conversion->own) {
-        g_autofree char *hint = value_as_text(value);
+        g_autofree char *hint = field_as_text(value);
 
         node_set_string(draft->fields, key, hint);
     } else {
@@ -339,7 +339,7 @@ draft_put_extras(Draft *draft)
     for (guint i = 0; i < draft->prose->extras->len; i++) {
         const Node *value = draft->prose->extras->pdata[i];
 
-        if (!value_is_empty(value))
+        if (!field_is_empty(value))
             put_extra(draft, value);
     }
 }
@@ -354,7 +354,7 @@ header_says_the_same(const Draft *draft)
         const Node *value = node_at(header, i);
         const Node *drafted = node_get(draft->fields, value->key);
 
-        if (drafted != NULL ? !node_equal(value, drafted) : !(own && value_is_empty(value)))
+        if (drafted != NULL ? !node_equal(value, drafted) : !(own && field_is_empty(value)))
             return false;
     }
     for (guint i = 0; i < node_length(draft->fields); i++) {

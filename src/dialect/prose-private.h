@@ -22,11 +22,11 @@ Node *header_find(const Node *header, const char *key);
 /* The same, but the key is no longer one of the extras. NULL for an empty value. */
 const Node *prose_take(Prose *prose, const char *key);
 
-bool value_is_empty(const Node *value);
-bool value_is_true(const Node *value);
+bool field_is_empty(const Node *value);
+bool field_is_true(const Node *value);
 
 /* A value as one string. `[file]`, which YAML takes for a list, is the text that its author saw. */
-char *value_as_text(const Node *value);
+char *field_as_text(const Node *value);
 
 /* The prose's description or, failing that, its first line of text. */
 char *prose_summary(const Prose *prose, const char *name);

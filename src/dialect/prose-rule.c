@@ -81,7 +81,7 @@ rule_read(Prose *prose, const char *path, const Node *options)
 
     if (everywhere)
         g_ptr_array_set_size(prose->globs, 0);
-    if (value_is_true(always) || everywhere)
+    if (field_is_true(always) || everywhere)
         prose->activation = APPLIES_ALWAYS;
     else if (!triggered && (prose->globs->len > 0 || always != NULL || switched_off ||
                             is_dormant_by_default(path, options)))

@@ -70,7 +70,7 @@ put_skill_keys(Draft *draft)
         const Node *value = draft->prose->extras->pdata[i];
 
         if (g_str_equal(value->key, "argument-hint")) {
-            g_autofree char *hint = value_as_text(value);
+            g_autofree char *hint = field_as_text(value);
 
             node_set_string(draft->fields, value->key, hint);
         } else {
@@ -85,9 +85,9 @@ put_borrowed_keys(Draft *draft)
 {
     for (guint i = 0; i < draft->prose->extras->len; i++) {
         const Node *value = draft->prose->extras->pdata[i];
-        g_autofree char *text = value_as_text(value);
+        g_autofree char *text = field_as_text(value);
 
-        if (value_is_empty(value) || g_str_equal(value->key, "disable-model-invocation"))
+        if (field_is_empty(value) || g_str_equal(value->key, "disable-model-invocation"))
             continue;
         if (g_str_equal(value->key, "argument-hint"))
             node_set_string(draft->fields, value->key, text);

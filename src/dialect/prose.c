@@ -32,8 +32,8 @@ interpret(Prose *prose, const char *path, const Node *options)
     prose->extras = g_ptr_array_new();
     for (guint i = 0; i < node_length(prose->header); i++)
         g_ptr_array_add(prose->extras, node_at(prose->header, i));
-    prose->title = value_as_text(prose_take(prose, "name"));
-    prose->description = value_as_text(prose_take(prose, "description"));
+    prose->title = field_as_text(prose_take(prose, "name"));
+    prose->description = field_as_text(prose_take(prose, "description"));
 
     if (prose->kind == KIND_RULE)
         rule_read(prose, path, options);
@@ -186,7 +186,7 @@ bool
 prose_is_manual(const Prose *prose)
 {
     return prose->activation == APPLIES_MANUALLY ||
-           value_is_true(header_find(prose->header, "disable-model-invocation"));
+           field_is_true(header_find(prose->header, "disable-model-invocation"));
 }
 
 const char *

@@ -16,6 +16,8 @@ format_of_path(const char *path)
     };
     const char *extension = path_extension(path);
 
+    if (g_str_equal(path_name(path), ".roomodes"))
+        return FORMAT_YAML;
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         if (g_ascii_strcasecmp(extension, known[i].extension) == 0)
             return known[i].format;

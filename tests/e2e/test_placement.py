@@ -1,0 +1,170 @@
+"""Each tool gets each item once, within its caps, and goes on reading the user's own files."""
+
+import pytest
+import yaml
+from harness import skill
+
+CODEX_CAP = 32768
+ALWAYS = {"rules/r.md": "Rule text.\n"}
+INSTRUCTIONS = {"AGENTS.md": "Package text.\n"}
+
+
+def install(lab, ws, files, tools, name="kit"):
+    return ws.run("install", lab.package(name, files), "-v", "--platforms", tools).output
+
+
+def holders(ws, text):
+    files = ws.users_files().items()
+    return sorted(name for name, found in files if isinstance(found, tuple) and text in found[0])
+
+
+@pytest.mark.parametrize(
+    ("tools", "folders"),
+    [
+        ("cursor", [".cursor"]),
+        ("cursor,opencode", [".cursor", ".opencode"]),
+        ("claude,opencode,cursor", [".claude"]),
+        ("codex,gemini,opencode", [".agents"]),
+        ("claude,codex,cursor,gemini,opencode,kiro", [".agents", ".claude", ".kiro"]),
+    ],
+)
+def test_a_skill_goes_to_as_few_folders_as_serve_all(lab, ws, tools, folders):
+    install(lab, ws, {"skills/s/SKILL.md": skill("s", "marker")}, tools)
+    assert holders(ws, b"marker") == [f"{folder}/skills/s/SKILL.md" for folder in folders]
+
+
+@pytest.mark.parametrize(
+    ("tools", "files"),
+    [
+        ("codex", [".agents/skills/c/SKILL.md"]),
+        ("codex,gemini", [".codex/skills/c/SKILL.md", ".gemini/commands/c.toml"]),
+        ("codex,zed", [".agents/skills/c/SKILL.md"]),
+        ("claude,copilot-cli", [".claude/commands/c.md"]),
+    ],
+)
+def test_a_command_is_not_doubled_by_its_skill(lab, ws, tools, files):
+    install(lab, ws, {"commands/c.md": "marker\n"}, tools)
+    assert holders(ws, b"marker") == files
+
+
+@pytest.mark.parametrize(
+    ("tools", "own", "files"),
+    [
+        ("claude,cursor", {}, [".claude/rules/r.md", ".cursor/rules/r.mdc"]),
+        ("codex,cursor,qwen", {}, ["AGENTS.md"]),
+        ("codex,claude", {}, ["AGENTS.md"]),
+        ("codex,claude", {"CLAUDE.md": "mine\n"}, [".claude/rules/r.md", "AGENTS.md"]),
+        ("codex,claude", {"CLAUDE.md": "See @AGENTS.md\n"}, ["AGENTS.md"]),
+        ("codex,gemini", {}, ["AGENTS.md", "GEMINI.md"]),
+        ("codex", {"AGENTS.override.md": "mine\n"}, ["AGENTS.override.md"]),
+        ("warp", {"WARP.md": "mine\n"}, ["WARP.md"]),
+        ("zed", {".rules": ""}, [".rules"]),
+        ("zed", {"CLAUDE.md": "mine\n"}, ["CLAUDE.md"]),
+        ("opencode", {"CLAUDE.md": "mine\n"}, ["CLAUDE.md"]),
+        ("roo", {".roorules": "mine\n"}, ["AGENTS.md"]),
+        ("junie", {".junie/guidelines.md": "mine\n"}, [".junie/guidelines.md"]),
+        ("junie", {".junie/AGENTS.md": "mine\n"}, [".junie/AGENTS.md"]),
+    ],
+)
+def test_an_always_on_rule_goes_where_it_is_read_once(lab, ws, tools, own, files):
+    before = ws.write(own).users_files()
+    install(lab, ws, ALWAYS, tools)
+    assert holders(ws, b"Rule text.") == files
+    installed = ws.snapshot()
+    ws.run("install")
+    assert ws.snapshot() == installed
+    ws.run("uninstall", "kit")
+    assert ws.users_files() == before
+
+
+def test_a_new_claude_md_does_not_hide_agents_md(lab, ws):
+    install(lab, ws.write({"AGENTS.md": "mine\n"}), INSTRUCTIONS, "claude")
+    assert holders(ws, b"Package text.") == ["AGENTS.md"]
+    assert "\n@AGENTS.md\n" in ws.read("CLAUDE.md")
+
+
+def test_the_import_stays_while_any_package_needs_it(lab, ws):
+    for name in ("one", "two"):
+        install(lab, ws, INSTRUCTIONS, "claude", name)
+    ws.run("uninstall", "one")
+    assert ws.read("CLAUDE.md").count("\n@AGENTS.md\n") == 1
+    ws.run("uninstall", "two")
+    assert ws.users_files() == {}
+
+
+def test_a_new_agents_md_does_not_hide_claude_md(lab, ws):
+    install(lab, ws.write({"CLAUDE.md": "mine\n"}), INSTRUCTIONS, "codex,opencode,zed")
+    assert ws.read_json(".opencode/opencode.json")["instructions"] == ["CLAUDE.md"]
+    assert "Read CLAUDE.md" in ws.read("AGENTS.md")
+
+
+def test_linked_root_files_get_one_section(lab, ws):
+    ws.write({"AGENTS.md": "mine\n"})
+    (ws / "CLAUDE.md").symlink_to("AGENTS.md")
+    install(lab, ws, INSTRUCTIONS | ALWAYS, "claude,codex")
+    assert (ws / "CLAUDE.md").is_symlink()
+    assert ws.read("AGENTS.md").count("Package text.") == 1
+    assert holders(ws, b"Rule text.") == ["AGENTS.md"]
+
+
+def test_a_section_imports_nothing_from_outside(lab, ws):
+    install(lab, ws, {"AGENTS.md": "See @~/secrets and @README.md\n"}, "gemini")
+    assert "See `@~/secrets` and @README.md" in ws.read("GEMINI.md")
+
+
+def test_sections_of_all_packages_stay_within_the_cap(lab, ws):
+    ws.write({"AGENTS.md": "mine\n" * 2000})
+    install(lab, ws, {"rules/z.md": "first\n" * 2000}, "codex", "zebra")
+    report = install(lab, ws, {"rules/a.md": "later\n" * 2000}, "codex", "ant")
+    assert len(ws.read("AGENTS.md")) <= CODEX_CAP
+    assert holders(ws, b"first") == ["AGENTS.md"]
+    assert holders(ws, b"later") == [".agents/skills/a/SKILL.md"]
+    assert "no room" in report
+
+    ws.commit()
+    clone = ws.clone("clone")
+    before = clone.users_files()
+    clone.run("install")
+    assert clone.users_files() == before
+
+
+def test_sections_give_way_when_the_users_text_grows(lab, ws):
+    install(lab, ws, INSTRUCTIONS, "codex")
+    ws.write({"AGENTS.md": ws.read("AGENTS.md") + "x" * CODEX_CAP})
+    ws.run("install")
+    assert holders(ws, b"Package text.") == [".agents/skills/kit-instructions/SKILL.md"]
+
+
+def test_rules_are_listed_where_a_tool_needs_that(lab, ws):
+    install(lab, ws, ALWAYS, "kilo")
+    assert ws.read_json("kilo.jsonc")["instructions"] == [".kilo/rules/r.md"]
+    install(lab, ws, INSTRUCTIONS, "aider", "other")
+    assert yaml.safe_load(ws.read(".aider.conf.yml")) == {"read": ["AGENTS.md"]}
+
+
+def test_an_item_excluded_for_one_tool_stays_out_of_its_sight(lab, ws):
+    package = lab.package("kit", {"skills/s/SKILL.md": skill("s", "marker")})
+    dependency = {
+        "name": "kit",
+        "base": str(package),
+        "exclude": [{"item": "skills/s", "platforms": ["gemini"]}],
+    }
+    manifest = {"name": "project", "platforms": ["codex", "gemini"], "dependencies": [dependency]}
+    ws.write({".openpackage/openpackage.yml": yaml.safe_dump(manifest)}).run("install")
+    assert holders(ws, b"marker") == [".codex/skills/s/SKILL.md"]
+
+
+def test_a_tool_that_would_drop_descriptions_is_named(lab, ws):
+    files = {f"skills/s{n}/SKILL.md": skill(f"s{n}", description="d" * 1000) for n in range(31)}
+    assert "30000 characters" in install(lab, ws, files, "claude")
+
+
+def test_the_result_is_the_same_on_any_number_of_threads(lab):
+    files = {f"rules/r{n}.md": f"Rule {n}.\n" * 100 for n in range(120)}
+    package = lab.package("kit", files)
+    results = []
+    for threads in ("1", "4"):
+        ws = lab.workspace(f"on-{threads}/project")
+        ws.run("install", package, "--platforms", "codex,claude", env={"OUTFIT_THREADS": threads})
+        results.append(ws.users_files())
+    assert results[0] == results[1]
