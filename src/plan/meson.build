@@ -1,2 +1,18 @@
 library_sources += files(
+  'ancestor.c',
+  'clash.c',
+  'diff.c',
+  'drift.c',
+  'files.c',
+  'footprints.c',
+  'ignore.c',
+  'merge.c',
+  'parts.c',
+  'plan.c',
+  'record.c',
+  'scratch.c',
+  'slot.c',
+  'survey.c',
+  'verdict.c',
+  'wish.c',
 )

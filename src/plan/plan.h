@@ -24,9 +24,12 @@ typedef struct {
     GPtrArray *departed; /* The names of owners that go altogether. */
     /* Files that nobody owns: manifest, lock, authored content. Made by wish_write. */
     GPtrArray *writes;
+    GPtrArray *taken; /* Claim*, made by wish_take. */
     ClashPolicy clashes;
     EditPolicy edits;
-    bool gitignore; /* List every generated file in the ignore block, not just `untracked` ones. */
+    /* List every generated file in the ignore block, not just `untracked` ones. An installer that
+     * does not read the manifest passes ledger_ignores_outputs. */
+    bool gitignore;
     /* The outputs that an owner's claims were made from, where no merge base is stored. May be
      * NULL, and may return NULL. Called at most once for each owner. */
     GPtrArray *(*render_base)(const char *owner, void *data);
@@ -40,8 +43,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Wish, wish_free)
 void wish_own(Wish *wish, const Owner *owner); /* Copies. */
 
 /* `before` is the text that `after` was made from, NULL for a new file; if the file no longer
- * holds it the plan fails with E_CHANGED. A NULL `after` removes the file. */
+ * holds it the plan fails with E_CHANGED. A NULL `after` removes the file. Outputs for the same
+ * path find `after` there. */
 void wish_write(Wish *wish, const char *path, GBytes *before, Content *after, PutFlags flags);
+
+/* Makes an existing file, section or entry outfit's own, as if `claim->from.owner`, who must be
+ * one of the wish's, had last written it with `claim->digest`. It is then updated, merged or
+ * removed like any other. A zero digest stands for whatever is there now, except for an element.
+ * Of `claim` only kind, path, address, digest and owner are read, and copied. */
+void wish_take(Wish *wish, const Claim *claim);
 
 typedef struct {
     char *owner;
@@ -72,13 +82,17 @@ typedef struct {
 typedef struct Plan Plan;
 
 /* Reads, and writes nothing. What is kept, skipped or merged is told in the workspace's notes.
- * `wish` must outlive the plan. */
+ * `wish` must outlive the plan. Call it even when every owner is settled: that costs nothing, and
+ * it clears away ignored files of packages that a `git pull` took out of the receipt. */
 Plan *plan_make(Ledger *ledger, const Wish *wish, GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 const GPtrArray *plan_changes(const Plan *plan); /* Change*, one per file, by path. */
 bool plan_is_empty(const Plan *plan);            /* Not even the receipt would change. */
+
+/* The first path at which the plan adds, changes or drops a claim of `owner`, or NULL. */
+const char *plan_first_outdated(const Plan *plan, const char *owner);
 
 /* One transaction, with the receipt last. The ledger then holds the new receipt. */
 bool plan_commit(Plan *plan, const char *label, GError **error);

@@ -1,7 +1,7 @@
 #include "state/bases.h"
 
 #include "base/limits.h"
-#include "base/text.h"
+#include "state/found.h"
 
 #include <string.h>
 
@@ -173,7 +173,7 @@ bases_add(const Digest *digest, GBytes *bytes, void *data)
     Bases *bases = data;
     Slice text = slice_of_bytes(bytes);
 
-    if (text.size > LARGEST_BASE || (text.size > 0 && memchr(text.data, '\0', text.size) != NULL))
+    if (text.size > LARGEST_BASE || !is_mergeable(text))
         return;
     g_mutex_lock(&bases->mutex);
     load_indexes(bases);

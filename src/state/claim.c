@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -83,6 +84,21 @@ claim_kind_name(OutputKind kind)
     return kind_names[kind];
 }
 
+char *
+platforms_join(const char *some, const char *others)
+{
+    g_autofree char *both = g_strconcat(others, ",", some, NULL);
+    g_auto(GStrv) ids = g_strsplit(both, ",", -1);
+    g_autoptr(GPtrArray) platforms = strings_new();
+
+    for (char **id = ids; *id != NULL; id++) {
+        if (**id != '\0')
+            strings_add_once(platforms, *id);
+    }
+    strings_sort(platforms);
+    return strings_join(platforms, ",");
+}
+
 bool
 claim_keeps_deletion(const Claim *claim)
 {
@@ -99,6 +115,25 @@ claim_compare(const Claim *a, const Claim *b)
     if (order == 0)
         order = g_strcmp0(a->address, b->address);
     return order != 0 ? order : memcmp(&a->digest, &b->digest, sizeof a->digest);
+}
+
+static int
+compare_items(gconstpointer a, gconstpointer b)
+{
+    return claim_compare(*(Claim *const *)a, *(Claim *const *)b);
+}
+
+void
+claims_sort(GPtrArray *claims)
+{
+    g_ptr_array_sort(claims, compare_items);
+}
+
+bool
+claims_contain(const GPtrArray *sorted, const Claim *claim)
+{
+    return sorted->len > 0 &&
+           bsearch(&claim, sorted->pdata, sorted->len, sizeof claim, compare_items) != NULL;
 }
 
 static bool

@@ -20,6 +20,7 @@ typedef struct {
     bool kept;
     Digest kept_digest;
     guint rank; /* For an element: how many of the user's own stood before it. */
+    bool taken; /* Not from the receipt, but from wish_take. */
 } Claim;
 
 /* The JSON pointer for a NULL-terminated key, and back. */
@@ -32,10 +33,15 @@ char *claim_describe(const Claim *claim);
 /* "file", "section", "entry", "element" or "folder". */
 const char *claim_kind_name(OutputKind kind);
 
+/* The union of two comma lists of ids, sorted. `some` may be NULL. */
+char *platforms_join(const char *some, const char *others);
+
 bool claim_keeps_deletion(const Claim *claim);
 
 /* The order of the receipt. Zero for two claims that say the same of the same thing. */
 int claim_compare(const Claim *a, const Claim *b);
+void claims_sort(GPtrArray *claims);
+bool claims_contain(const GPtrArray *sorted, const Claim *claim);
 
 /* Whether an installer may own `path`: never outfit's own files, nothing in .git, and nothing
  * outside the root of a project. */

@@ -1,6 +1,5 @@
 #include "state/found.h"
 
-#include "base/limits.h"
 #include "doc/section.h"
 
 #include <string.h>
@@ -39,6 +38,12 @@ found_exactly(const Digest *digest)
     return (Found){.exists = true, .forms = {*digest}, .form_count = 1};
 }
 
+bool
+is_mergeable(Slice text)
+{
+    return text.size == 0 || memchr(text.data, '\0', text.size) == NULL;
+}
+
 GBytes *
 text_with_line_ends(Slice text, const char *line_end)
 {
@@ -55,26 +60,21 @@ text_with_line_ends(Slice text, const char *line_end)
     return g_string_free_to_bytes(out);
 }
 
-bool
-found_read_file(int root, const char *path, const Digest *expected, Found *found, GError **error)
+Found
+found_in_file(Slice text, const Digest *expected)
 {
     static const char *const line_ends[] = {"\n", "\r\n"};
-    g_autoptr(GBytes) bytes = fs_read_at(root, path, LIMIT_FILE_BYTES, error);
+    Digest digest = digest_of(text.data, text.size);
+    Found found = found_exactly(&digest);
 
-    if (bytes == NULL)
-        return false;
-    Digest digest = digest_of_bytes(bytes);
-    Slice text = slice_of_bytes(bytes);
-    *found = found_exactly(&digest);
-    if ((expected != NULL && digest_equal(&digest, expected)) || text.size == 0 ||
-        memchr(text.data, '\0', text.size) != NULL)
-        return true;
+    if ((expected != NULL && digest_equal(&digest, expected)) || !is_mergeable(text))
+        return found;
     for (guint i = 0; i < G_N_ELEMENTS(line_ends); i++) {
         g_autoptr(GBytes) converted = text_with_line_ends(text, line_ends[i]);
 
-        found->forms[found->form_count++] = digest_of_bytes(converted);
+        found.forms[found.form_count++] = digest_of_bytes(converted);
     }
-    return true;
+    return found;
 }
 
 Format

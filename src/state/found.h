@@ -1,7 +1,6 @@
 /* What stands on the disk where a claim points. */
 #pragma once
 
-#include "base/fs.h"
 #include "doc/document.h"
 #include "state/claim.h"
 
@@ -19,8 +18,9 @@ bool found_is(const Found *found, const Digest *digest);
 Found found_exactly(const Digest *digest);
 
 /* Hashes a whole file, and its other forms unless it is `expected`, which may be NULL. */
-bool found_read_file(int root, const char *path, const Digest *expected, Found *found,
-                     GError **error);
+Found found_in_file(Slice text, const Digest *expected);
+
+bool is_mergeable(Slice text); /* As git judges: not binary. */
 
 /* `text` with every line ending in `line_end`. */
 GBytes *text_with_line_ends(Slice text, const char *line_end);

@@ -16,10 +16,13 @@ read_whole_file(guint index, void *data, G_GNUC_UNUSED GError **error)
     const Reading *reading = data;
     Sighting *sighting = &reading->sightings[index];
 
-    if (sighting->claim->kind == OUTPUT_FILE && sighting->problem == NULL &&
-        sighting->place.stamp.type == FS_FILE)
-        found_read_file(reading->root, sighting->place.path, &sighting->claim->digest,
-                        &sighting->found, &sighting->problem);
+    if (sighting->claim->kind != OUTPUT_FILE || sighting->problem != NULL ||
+        sighting->place.stamp.type != FS_FILE)
+        return true;
+    g_autoptr(GBytes) bytes =
+        fs_read_at(reading->root, sighting->place.path, LIMIT_FILE_BYTES, &sighting->problem);
+    if (bytes != NULL)
+        sighting->found = found_in_file(slice_of_bytes(bytes), &sighting->claim->digest);
     return true;
 }
 

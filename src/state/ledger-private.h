@@ -13,11 +13,12 @@
 struct Ledger {
     const Workspace *workspace;
     Guard *guard;
+    bool is_writer;
     int root;
     Places *places;
 
     Receipt *receipt;
-    Stamp receipt_stamp;
+    Place receipt_place;
     /* The receipt as this machine last acted on it, if git has brought another since. Else NULL.
      * git leaves ignored outputs behind, and this tells them from edits. */
     Receipt *applied;
@@ -41,8 +42,9 @@ Watch *ledger_renew_watch(Ledger *ledger, const char *owner, bool reconciled);
 /* Whether the file of `claim` is known to hold it for as long as it has `stamp`. */
 bool ledger_vouches_for(Ledger *ledger, const Claim *claim, const Stamp *stamp);
 
-/* Takes over what a plan has committed, or found to be so. */
-void ledger_advance(Ledger *ledger, GBytes *receipt, GBytes *applied, const Stamp *stamp);
+/* Queues the next receipt, and once it is committed, takes it over. */
+void ledger_queue_receipt(Ledger *ledger, Transaction *txn, GBytes *receipt);
+void ledger_advance(Ledger *ledger, GBytes *receipt, GBytes *applied);
 
 /* Whether git ignores the file of `claim`, by the ignore block that goes with `receipt`. */
 bool receipt_ignores(const Receipt *receipt, const Claim *claim);

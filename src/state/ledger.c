@@ -85,7 +85,7 @@ load_receipt(Ledger *ledger, GError **error)
 
     if (!places_find(ledger->places, RECEIPT_PATH, &place, error))
         return false;
-    ledger->receipt_stamp = place.stamp;
+    ledger->receipt_place = place;
     if (place.stamp.type == FS_ABSENT)
         return vet_receipt(ledger, NULL, error);
     bytes = fs_read_at(ledger->root, place.path, LIMIT_RECEIPT_BYTES, error);
@@ -108,6 +108,7 @@ ledger_open(const Workspace *workspace, bool to_write, GError **error)
     g_autoptr(GBytes) stamps = guard_load_cache(guard, STAMPS_CACHE);
     ledger->workspace = workspace;
     ledger->guard = guard;
+    ledger->is_writer = to_write;
     ledger->root = guard_root(guard);
     ledger->places = places_new(workspace, ledger->root);
     ledger->watches = watches_parse(stamps, guard_boot_id(guard));
@@ -167,12 +168,24 @@ ledger_close(Ledger *ledger)
 }
 
 void
-ledger_advance(Ledger *ledger, GBytes *receipt, GBytes *applied, const Stamp *stamp)
+ledger_queue_receipt(Ledger *ledger, Transaction *txn, GBytes *receipt)
+{
+    const Place *place = &ledger->receipt_place;
+    g_autoptr(Content) content = content_new(receipt);
+
+    if (g_bytes_get_size(receipt) > 0)
+        transaction_put(txn, place->path, content, PUT_DURABLE, &place->stamp);
+    else
+        transaction_remove(txn, place->path, &place->stamp);
+}
+
+void
+ledger_advance(Ledger *ledger, GBytes *receipt, GBytes *applied)
 {
     set_receipt(ledger, receipt_index(receipt, ledger->workspace->scope));
     set_applied(ledger, applied);
     set_vetted(ledger, ledger->applied == NULL ? checksum_of(slice_of_bytes(receipt)) : 0);
-    ledger->receipt_stamp = *stamp;
+    ledger->receipt_place.stamp = fs_stamp(ledger->root, ledger->receipt_place.path);
     ledger->swept = false;
     places_forget(ledger->places);
 }

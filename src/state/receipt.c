@@ -242,12 +242,6 @@ receipt_footprints(Receipt *receipt)
 }
 
 static int
-compare_claims(gconstpointer a, gconstpointer b)
-{
-    return claim_compare(*(Claim *const *)a, *(Claim *const *)b);
-}
-
-static int
 compare_footprints(gconstpointer a, gconstpointer b)
 {
     return strcmp((*(Footprint *const *)a)->path, (*(Footprint *const *)b)->path);
@@ -273,7 +267,7 @@ block_write(const Owner *owner, GPtrArray *claims, GString *out)
 
     g_string_append_c(out, '\n');
     fields_write(fields, G_N_ELEMENTS(fields), out);
-    g_ptr_array_sort(claims, compare_claims);
+    claims_sort(claims);
     for (guint i = 0; i < claims->len; i++) {
         if (i == 0 || claim_compare(claims->pdata[i - 1], claims->pdata[i]) != 0)
             claim_write(claims->pdata[i], out);
@@ -328,15 +322,7 @@ add_owner(Receipt *draft, const Owner *owner)
         *known = *owner;
         return;
     }
-    g_autofree char *both = g_strjoin(",", known->platforms, owner->platforms, NULL);
-    g_auto(GStrv) ids = g_strsplit(both, ",", -1);
-    g_autoptr(GPtrArray) platforms = strings_new();
-    for (char **id = ids; *id != NULL; id++) {
-        if (**id != '\0')
-            strings_add_once(platforms, *id);
-    }
-    strings_sort(platforms);
-    g_autofree char *joined = strings_join(platforms, ",");
+    g_autofree char *joined = platforms_join(known->platforms, owner->platforms);
     known->platforms = copy_line(draft, slice_of(joined));
     known->recipe = NULL;
     draft->healed = true;

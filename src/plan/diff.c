@@ -1,0 +1,173 @@
+#include "plan/diff.h"
+
+#include "base/limits.h"
+#include "plan/planner.h"
+#include "plan/scratch.h"
+#include "state/inspect.h"
+
+#include <string.h>
+
+/* Both sides are laid out as trees, "a" and "b", so that one git compares them all. */
+static bool
+add_side(Scratch *scratch, const char *side, const char *name, GBytes *text, GError **error)
+{
+    g_autofree char *path = g_strconcat(side, "/", name, NULL);
+
+    if (text == NULL || !is_mergeable(slice_of_bytes(text)))
+        return text == NULL || scratch_write(scratch, path, text, error);
+    g_autoptr(GBytes) lines = text_with_line_ends(slice_of_bytes(text), "\n");
+    return scratch_write(scratch, path, lines, error);
+}
+
+static Scratch *
+trees_new(GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    g_autoptr(GBytes) nothing = g_bytes_new("", 0);
+
+    if (scratch == NULL || !add_side(scratch, "a", ".same", nothing, error) ||
+        !add_side(scratch, "b", ".same", nothing, error))
+        return NULL;
+    return g_steal_pointer(&scratch);
+}
+
+static char *
+compare_trees(Scratch *scratch, GError **error)
+{
+    const char *argv[] = {"git",        "-c",          "core.quotePath=false", "diff",
+                          "--no-index", "--no-prefix", "--no-renames",         "a",
+                          "b",          NULL};
+    g_auto(ProcessResult) result = {0};
+
+    if (!scratch_run(scratch, argv, &result, error))
+        return NULL;
+    if (result.status > 1) {
+        fail(error, E_IO, "git diff failed: %s", g_strchomp(result.err->str));
+        return NULL;
+    }
+    GString *diff = g_string_new(NULL);
+    Slice rest = {result.out->str, result.out->len};
+    for (Slice line; slice_next_line(&rest, &line);) {
+        /* The rest is git's own bookkeeping, which says nothing here. */
+        if (strchr("+-@ \\B", line.size == 0 ? ' ' : line.data[0]) != NULL)
+            g_string_append_c(g_string_append_len(diff, line.data, (gssize)line.size), '\n');
+    }
+    return g_string_free(diff, FALSE);
+}
+
+static bool
+add_change(const Plan *plan, Scratch *scratch, const Change *change, GError **error)
+{
+    g_autoptr(GBytes) before = NULL;
+    g_autoptr(GBytes) after = NULL;
+
+    if (change->kind != CHANGE_CREATE &&
+        (before = fs_read_at(plan->ledger->root, change->path, LIMIT_FILE_BYTES, error)) == NULL)
+        return false;
+    if (change->content != NULL && (after = content_read(change->content, error)) == NULL)
+        return false;
+    return add_side(scratch, "a", change->path, before, error) &&
+           add_side(scratch, "b", change->path, after, error);
+}
+
+char *
+plan_diff(const Plan *plan, GError **error)
+{
+    g_autoptr(Scratch) scratch = trees_new(error);
+
+    for (guint i = 0; i < plan->changes->len && scratch != NULL; i++) {
+        const Change *change = plan->changes->pdata[i];
+
+        if (!g_str_equal(change->path, MANIFEST_PATH) && !g_str_equal(change->path, LOCK_PATH) &&
+            !add_change(plan, scratch, change, error))
+            return NULL;
+    }
+    return scratch == NULL ? NULL : compare_trees(scratch, error);
+}
+
+/* A part as lines to compare: a value is spread out, as it is stored on one line. */
+static GBytes *
+spread(const Claim *claim, GBytes *text)
+{
+    if (text == NULL || claim->kind == OUTPUT_FILE)
+        return text == NULL ? NULL : g_bytes_ref(text);
+
+    Slice part = slice_of_bytes(text);
+    g_autoptr(Node) value =
+        claim->kind == OUTPUT_SECTION ? NULL : document_parse(FORMAT_JSON, part, "", NULL);
+    GString *lines = g_string_new(NULL);
+    if (value != NULL)
+        document_write(FORMAT_JSON, value, lines);
+    else
+        g_string_append_c(g_string_append_len(lines, part.data, (gssize)part.size), '\n');
+    return g_string_free_to_bytes(lines);
+}
+
+static GBytes *
+read_sighted(Ledger *ledger, const Sighting *sighting)
+{
+    if (!sighting->found.exists)
+        return NULL;
+    if (sighting->claim->kind != OUTPUT_FILE)
+        return part_text(sighting->claim, &sighting->found);
+    return fs_read_at(ledger->root, sighting->place.path, LIMIT_FILE_BYTES, NULL);
+}
+
+/* A part's address is a stranger's text, so it may add no folder to the name. */
+static char *
+name_in_tree(const Claim *claim, GHashTable *taken)
+{
+    g_autofree char *described = claim_describe(claim);
+    char *address = g_strdelimit(described + strlen(claim->path), "/", '|');
+    g_autofree char *name = g_strdup_printf("%s%.120s", claim->path, address);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(taken, name)) + 1;
+
+    g_hash_table_insert(taken, g_strdup(name), GUINT_TO_POINTER(count));
+    return count == 1 || claim->kind != OUTPUT_ELEMENT ? g_steal_pointer(&name)
+                                                       : g_strdup_printf("%s %u", name, count);
+}
+
+static bool
+add_sighting(Ledger *ledger, Scratch *scratch, Ancestors *ancestors, const Sighting *sighting,
+             const char *name, GError **error)
+{
+    const Claim *claim = sighting->claim;
+    g_autoptr(GBytes) written = sighting->problem != NULL ? NULL : ancestors_find(ancestors, claim);
+
+    if (written == NULL) {
+        g_autofree char *subject = claim_describe(claim);
+
+        notes_add(ledger->workspace->notes, NOTE_WARNING, NULL, subject, "cannot be compared: %s",
+                  sighting->problem != NULL ? sighting->problem->message
+                                            : "what outfit wrote there is no longer at hand");
+        return true;
+    }
+    g_autoptr(GBytes) now = read_sighted(ledger, sighting);
+    g_autoptr(GBytes) before = spread(claim, written);
+    g_autoptr(GBytes) after = spread(claim, now);
+    return add_side(scratch, "a", name, before, error) &&
+           add_side(scratch, "b", name, after, error);
+}
+
+char *
+drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, GError **error)
+{
+    g_autoptr(GPtrArray) claims = g_ptr_array_new();
+
+    if (drifts->len == 0)
+        return g_strdup("");
+    for (guint i = 0; i < drifts->len; i++)
+        g_ptr_array_add(claims, (Claim *)((const Drift *)drifts->pdata[i])->claim);
+
+    g_autoptr(Inspection) inspection = inspect_claims(ledger, claims);
+    g_autoptr(Ancestors) ancestors = ancestors_new(ledger, wish);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(Scratch) scratch = trees_new(error);
+    for (guint i = 0; i < inspection->count && scratch != NULL; i++) {
+        g_autofree char *name = name_in_tree(claims->pdata[i], names);
+
+        if (!add_sighting(ledger, scratch, ancestors, &inspection->sightings[i], name, error))
+            return NULL;
+    }
+    return scratch == NULL ? NULL : compare_trees(scratch, error);
+}

@@ -1,0 +1,209 @@
+#include "plan/merge.h"
+
+#include "plan/scratch.h"
+#include "state/found.h"
+
+#include <string.h>
+
+#define MOST_CONFLICTS_STATUS 127
+#define PAIR_BUCKETS 4096
+
+void
+edit_list_clear(EditList *list)
+{
+    g_clear_pointer(&list->edits, g_array_unref);
+    g_clear_pointer(&list->keys, g_ptr_array_unref);
+    g_clear_pointer(&list->values, g_ptr_array_unref);
+}
+
+void
+edit_list_add(EditList *list, EditKind kind, char **key, const Node *value, guint index)
+{
+    char **key_copy = g_strdupv(key);
+    Node *value_copy = value == NULL ? NULL : node_copy(value);
+    Edit edit = {kind, (const char *const *)key_copy, value_copy, index};
+
+    if (list->edits == NULL) {
+        list->edits = g_array_new(FALSE, FALSE, sizeof(Edit));
+        list->keys = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+        list->values = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    }
+    g_ptr_array_add(list->keys, key_copy);
+    g_ptr_array_add(list->values, value_copy);
+    g_array_append_val(list->edits, edit);
+}
+
+void
+edit_list_add_changes(EditList *list, char **key, const Node *from, const Node *to)
+{
+    if (from != NULL && node_equal(from, to))
+        return;
+    if (!node_is(from, NODE_MAP) || !node_is(to, NODE_MAP)) {
+        edit_list_add(list, EDIT_SET, key, to, 0);
+        return;
+    }
+    guint depth = g_strv_length(key);
+    g_autofree char **inner = g_new0(char *, depth + 2);
+    memcpy(inner, key, depth * sizeof *key);
+    for (guint i = 0; i < node_length(from); i++) {
+        inner[depth] = node_at(from, i)->key;
+        if (node_get(to, inner[depth]) == NULL)
+            edit_list_add(list, EDIT_REMOVE, inner, NULL, 0);
+    }
+    for (guint i = 0; i < node_length(to); i++) {
+        inner[depth] = node_at(to, i)->key;
+        edit_list_add_changes(list, inner, node_get(from, inner[depth]), node_at(to, i));
+    }
+}
+
+static bool
+same_value(const Node *a, const Node *b)
+{
+    return a == NULL || b == NULL ? a == b : node_equal(a, b);
+}
+
+static Node *
+copy_value(const Node *node)
+{
+    return node == NULL ? NULL : node_copy(node);
+}
+
+Node *
+merge_nodes(const Node *base, const Node *local, const Node *incoming, bool *conflict)
+{
+    if (same_value(local, incoming) || same_value(base, incoming))
+        return copy_value(local);
+    if (same_value(base, local))
+        return copy_value(incoming);
+    if (!node_is(local, NODE_MAP) || !node_is(incoming, NODE_MAP)) {
+        *conflict = true;
+        return copy_value(local);
+    }
+    Node *merged = node_new_map();
+    for (guint i = 0; i < node_length(local) + node_length(incoming); i++) {
+        bool is_local = i < node_length(local);
+        const char *key =
+            is_local ? node_at(local, i)->key : node_at(incoming, i - node_length(local))->key;
+
+        if (!is_local && node_get(local, key) != NULL)
+            continue;
+        Node *value = merge_nodes(node_get(base, key), node_get(local, key),
+                                  node_get(incoming, key), conflict);
+        if (value != NULL)
+            node_set(merged, key, value);
+    }
+    return merged;
+}
+
+/* Counts each pair of neighbouring bytes in the scalars. Keys are the same in any two hooks. */
+static guint
+count_pairs(const Node *node, guint *counts)
+{
+    const guchar *text = (const guchar *)node_text(node);
+    guint total = 0;
+
+    for (; text != NULL && *text != '\0'; text++, total++)
+        counts[(text[0] * 131 + text[1]) % PAIR_BUCKETS]++;
+    for (guint i = 0; i < node_length(node); i++)
+        total += count_pairs(node_at(node, i), counts);
+    return total;
+}
+
+bool
+nodes_resemble(const Node *a, const Node *b)
+{
+    g_autofree guint *in_a = g_new0(guint, PAIR_BUCKETS);
+    g_autofree guint *in_b = g_new0(guint, PAIR_BUCKETS);
+    guint64 total = (guint64)count_pairs(a, in_a) + count_pairs(b, in_b);
+    guint64 shared = 0;
+
+    for (guint i = 0; i < PAIR_BUCKETS; i++)
+        shared += 2 * (guint64)MIN(in_a[i], in_b[i]);
+    return 3 * shared >= 2 * total;
+}
+
+static Node *
+parse_config(const char *name, GBytes *text)
+{
+    return document_parse(format_of_path(name), slice_of_bytes(text), name, NULL);
+}
+
+/* NULL unless all three are maps in a config format. */
+static GBytes *
+merge_by_key(const Versions *versions, bool *conflict)
+{
+    g_autoptr(Node) base = parse_config(versions->name, versions->base);
+    g_autoptr(Node) local = parse_config(versions->name, versions->local);
+    g_autoptr(Node) incoming = parse_config(versions->name, versions->incoming);
+    g_auto(EditList) list = {0};
+
+    if (!node_is(base, NODE_MAP) || !node_is(local, NODE_MAP) || !node_is(incoming, NODE_MAP))
+        return NULL;
+    g_autoptr(Node) merged = merge_nodes(base, local, incoming, conflict);
+    edit_list_add_changes(&list, (char *[]){NULL}, local, merged);
+    if (list.edits == NULL)
+        return g_bytes_ref(versions->local);
+    return edit_apply(format_of_path(versions->name), slice_of_bytes(versions->local),
+                      versions->name, (const Edit *)list.edits->data, list.edits->len, NULL, NULL);
+}
+
+/* NULL if git cannot do it. */
+static GBytes *
+merge_by_line(const Versions *versions, const char *resolution, bool *conflict)
+{
+    static const char *const names[] = {"workspace", "base", "package"};
+    GBytes *texts[] = {versions->local, versions->base, versions->incoming};
+    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_auto(ProcessResult) result = {0};
+
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GBytes) text = text_with_line_ends(slice_of_bytes(texts[i]), "\n");
+
+        if (scratch == NULL || !scratch_write(scratch, names[i], text, NULL))
+            return NULL;
+    }
+    const char *argv[] = {"git",    "merge-file", "-p",     resolution,
+                          names[0], names[1],     names[2], NULL};
+    if (!scratch_run(scratch, argv, &result, NULL) || result.status > MOST_CONFLICTS_STATUS)
+        return NULL;
+    *conflict = result.status > 0;
+
+    bool has_crlf = slice_find(slice_of_bytes(versions->local), "\r\n") != NULL;
+    return text_with_line_ends((Slice){result.out->str, result.out->len}, has_crlf ? "\r\n" : "\n");
+}
+
+/* Lines can merge cleanly into a config that no longer parses, as with a key added twice. */
+static bool
+broke_config(const Versions *versions, GBytes *merged)
+{
+    g_autoptr(Node) before = parse_config(versions->name, versions->local);
+    g_autoptr(Node) after = parse_config(versions->name, merged);
+
+    return before != NULL && after == NULL;
+}
+
+GBytes *
+merge_text(const Versions *versions, bool markers, bool *conflict)
+{
+    bool is_config = format_of_path(versions->name) != FORMAT_NONE;
+    g_autoptr(GBytes) by_line = NULL;
+
+    *conflict = true;
+    if (is_mergeable(slice_of_bytes(versions->local)) &&
+        is_mergeable(slice_of_bytes(versions->incoming)))
+        by_line = merge_by_line(versions, "--quiet", conflict);
+    if (!*conflict && !(is_config && broke_config(versions, by_line)))
+        return g_steal_pointer(&by_line);
+
+    bool keys_conflict = false;
+    g_autoptr(GBytes) by_key = is_config ? merge_by_key(versions, &keys_conflict) : NULL;
+    bool has_markers = by_line != NULL && *conflict;
+    *conflict = by_key == NULL || keys_conflict;
+    if (*conflict && markers && has_markers)
+        return g_steal_pointer(&by_line);
+    if (by_key != NULL)
+        return g_steal_pointer(&by_key);
+
+    GBytes *ours = has_markers ? merge_by_line(versions, "--ours", &(bool){0}) : NULL;
+    return ours != NULL ? ours : g_bytes_ref(versions->local);
+}
