@@ -15,9 +15,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
  * marketplace ("*" is all of them), otherwise one. Names are those that `manifest` already has for
  * the same source, in which case nothing is opened and the pin stays; a new name never takes that
  * of another source. A path to a single item comes back as a selection. When there is a choice it
- * asks through the console, or fails with E_NEEDS_ANSWER and lists the names. */
+ * asks through the console, or fails with E_NEEDS_ANSWER and lists the names.
+ *
+ * `only` holds the item ids that were asked for; with them a marketplace needs no `plugins`. Either
+ * may be NULL. Each result has a name, a source, a plugin and a selection, and nothing else. */
 GPtrArray *resolver_identify(Resolver *resolver, const Manifest *manifest, const char *spec,
-                             const GPtrArray *plugins, GError **error);
+                             const GPtrArray *plugins, const GPtrArray *only, GError **error);
 
 typedef struct {
     const Dependency *dependency; /* The manifest's entry, or else the first that asked for it. */
@@ -27,6 +30,7 @@ typedef struct {
     bool direct;
     bool remote;
     Package *package; /* NULL until it is opened. */
+    Source *source;   /* That of `dependency`, with its path or name looked up. */
 } Resolved;
 
 typedef struct {
@@ -42,9 +46,11 @@ typedef struct {
 typedef struct {
     GPtrArray *packages; /* Resolved*: the workspace's own content, if any, then by name. */
     Lock *lock;          /* The new one. Renames and approvals are carried over. */
+    Dependency *own;     /* What stands for the own content, which no manifest lists. Or NULL. */
 } Resolution;
 
-/* Fetches independent sources side by side. A conflict names both chains. */
+/* Fetches independent sources side by side. A conflict names both chains. The result borrows from
+ * `manifest`, which must not change while it is in use. */
 Resolution *resolver_resolve(Resolver *resolver, const Manifest *manifest,
                              const ResolveOptions *options, GError **error);
 void resolution_free(Resolution *resolution);

@@ -1,0 +1,539 @@
+/* From what the user typed to entries of the manifest. */
+#include "package/resolver.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "package/address.h"
+#include "package/layout.h"
+#include "package/plugin.h"
+
+#include <string.h>
+
+#define EVERY_PLUGIN "*"
+#define DEEPEST_ITEM 5
+
+typedef struct {
+    Resolver *resolver;
+    const Manifest *manifest;
+    const GPtrArray *plugins;
+    Source *source;
+    GPtrArray *only;
+    const Dependency *plain; /* The manifest's entry for this source that names no plugin. */
+    GHashTable *listed;      /* A plugin's name to the manifest's entry for it. */
+    GHashTable *taken;       /* The names of `result`. */
+    GPtrArray *result;
+    Spot spot;
+} Query;
+
+static void
+query_clear(Query *query)
+{
+    source_free(query->source);
+    g_ptr_array_unref(query->only);
+    g_hash_table_unref(query->listed);
+    g_hash_table_unref(query->taken);
+    g_clear_pointer(&query->result, g_ptr_array_unref);
+    spot_clear(&query->spot);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
+
+static void
+replace(char **field, const char *text)
+{
+    char *copy = text == NULL || *text == '\0' ? NULL : g_strdup(text);
+
+    g_free(*field);
+    *field = copy;
+}
+
+/* Selects the item, or the folder of items, at `path` in its package. */
+static void
+select_path(Query *query, const char *path)
+{
+    const KindFolder *folder = layout_kind_folder(path);
+    g_autofree char *id = folder != NULL ? path_join(kind_key(folder->kind), "*") : g_strdup(path);
+    g_autofree char *first = g_strndup(path, strcspn(path, "/"));
+    Suffix suffix;
+
+    if (!layout_kind_folder(first)->typed_only && layout_read_suffix(path_name(id), &suffix))
+        ((char *)path_name(id))[suffix.stem_size] = '\0';
+    if (folder == NULL || query->only->len == 0)
+        strings_add_once(query->only, id);
+}
+
+/* The path of the folder that a file such as SKILL.md or plugin.json stands for. */
+static char *
+folder_of_marker(const char *path)
+{
+    static const char *const MARKERS[] = {SKILL_FILE, MANIFEST_NAME, "plugin.json",
+                                          "marketplace.json", "gemini-extension.json"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(MARKERS); i++) {
+        if (layout_same_name(path_name(path), MARKERS[i])) {
+            g_autofree char *parent = path_parent(path);
+
+            return g_str_has_suffix(parent, "-plugin") && *path_name(parent) == '.'
+                       ? path_parent(parent)
+                       : g_steal_pointer(&parent);
+        }
+    }
+    return g_strdup(path);
+}
+
+/* `tree` is NULL for an absolute path on this machine. */
+static bool
+is_package_root(Tree *tree, const char *path, bool or_marketplace)
+{
+    g_autoptr(Tree) opened = tree == NULL ? tree_open_folder(path, NULL) : tree_ref(tree);
+    const char *folder = tree == NULL ? "" : path;
+
+    return opened != NULL && (package_has_manifest(opened, folder) ||
+                              (or_marketplace && marketplace_find_file(opened, folder) != NULL));
+}
+
+/* An item of a package that has a manifest is taken as a selection from that package, whose other
+ * files it may need. Returns the path to install from. */
+static char *
+lift_to_package(Query *query, Tree *tree, const char *typed)
+{
+    g_autofree char *path = folder_of_marker(typed);
+    g_autofree char *at = g_strdup(path);
+
+    for (guint depth = 0; depth < DEEPEST_ITEM && *path_name(at) != '\0'; depth++) {
+        bool holds_items = layout_kind_folder(path_name(at)) != NULL;
+        g_autofree char *child = at;
+
+        at = path_parent(child);
+        if (holds_items && !g_str_equal(path_name(at), OWN_FOLDER) &&
+            is_package_root(tree, at, false) && !is_package_root(tree, path, true)) {
+            select_path(query, path_below(path, at));
+            return g_steal_pointer(&at);
+        }
+    }
+    return g_steal_pointer(&path);
+}
+
+static void
+settle_local_path(Query *query)
+{
+    const Workspace *workspace = query->resolver->workspace;
+    Source *source = query->source;
+    g_autofree char *typed = source->location;
+    g_autofree char *absolute = address_absolute(workspace, workspace->cwd, typed);
+    bool exists = fs_stamp_target(AT_FDCWD, absolute).type != FS_ABSENT;
+    g_autofree char *lifted = source->kind == SOURCE_PATH && exists
+                                  ? lift_to_package(query, NULL, absolute)
+                                  : g_strdup(absolute);
+
+    source->location = address_portable(workspace, lifted, typed);
+}
+
+/* Notes what the manifest already has from this source, and keeps its ref if none was typed. */
+static void
+consult_manifest(Query *query)
+{
+    const GPtrArray *dependencies = query->manifest->dependencies;
+
+    query->plain = NULL;
+    g_hash_table_remove_all(query->listed);
+    for (guint i = dependencies->len; i-- > 0;) {
+        Dependency *dependency = dependencies->pdata[i];
+
+        if (!address_same(query->resolver->workspace, dependency->source, query->source))
+            continue;
+        if (dependency->plugin == NULL)
+            query->plain = dependency;
+        else
+            g_hash_table_insert(query->listed, dependency->plugin, dependency);
+    }
+}
+
+static void
+add_result(Query *query, const char *name, const Source *source, const char *plugin,
+           const GPtrArray *only)
+{
+    if (g_hash_table_contains(query->taken, name))
+        return;
+    Dependency *dependency = dependency_new(name, source_copy(source));
+    dependency->plugin = g_strdup(plugin);
+    g_ptr_array_extend_and_steal(dependency->only, strings_copy(only));
+    g_hash_table_add(query->taken, dependency->name);
+    g_ptr_array_add(query->result, dependency);
+}
+
+static void
+add_known(Query *query, const Dependency *known, const GPtrArray *only)
+{
+    g_autoptr(Source) source = source_copy(known->source);
+
+    if (query->source->ref != NULL)
+        replace(&source->ref, query->source->ref);
+    add_result(query, known->name, source, known->plugin, only);
+}
+
+static bool
+is_free(const Query *query, const char *name)
+{
+    return manifest_find(query->manifest, name) == NULL &&
+           !g_hash_table_contains(query->taken, name);
+}
+
+static void
+add_new(Query *query, const char *wanted, const char *plugin, const GPtrArray *only)
+{
+    g_autofree char *name = package_name_from(wanted);
+    g_autofree char *first = g_strdup(name);
+
+    for (guint number = 2; !is_free(query, name); number++) {
+        g_free(name);
+        name = g_strdup_printf("%s-%u", first, number);
+    }
+    add_result(query, name, query->source, plugin, only);
+}
+
+/* Whether the manifest alone answers the query, so that nothing need be opened. */
+static bool
+answer_from_manifest(Query *query)
+{
+    consult_manifest(query);
+    if (length_of(query->plugins) == 0) {
+        if (query->plain != NULL)
+            add_known(query, query->plain, query->only);
+        return query->plain != NULL;
+    }
+    for (guint i = 0; i < query->plugins->len; i++) {
+        if (!g_hash_table_contains(query->listed, query->plugins->pdata[i]))
+            return false;
+    }
+    for (guint i = 0; i < query->plugins->len; i++)
+        add_known(query, g_hash_table_lookup(query->listed, query->plugins->pdata[i]), query->only);
+    return true;
+}
+
+/* The revision at which the lock has something from the same location and ref, or NULL. */
+static const char *
+pinned_revision(const Query *query)
+{
+    const Workspace *workspace = query->resolver->workspace;
+    const GPtrArray *dependencies = query->manifest->dependencies;
+    g_autofree char *key = address_key(workspace, query->source);
+
+    for (guint i = 0; i < dependencies->len && query->source->kind != SOURCE_PATH; i++) {
+        const Dependency *dependency = dependencies->pdata[i];
+        const LockEntry *entry = lock_find(query->resolver->lock, dependency->name);
+        g_autofree char *other = address_key(workspace, dependency->source);
+
+        if (entry != NULL && entry->origin == NULL && g_str_equal(key, other) &&
+            (query->source->ref == NULL ||
+             g_strcmp0(query->source->ref, dependency->source->ref) == 0))
+            return entry->revision;
+    }
+    return NULL;
+}
+
+static bool
+open_source(Query *query, const char *revision, GError **error)
+{
+    Resolver *resolver = query->resolver;
+    g_autoptr(Source) source = address_look_up(resolver->workspace, query->manifest, query->source);
+    g_autoptr(GPtrArray) ranges = strings_new();
+    g_autofree char *label = layout_label(source);
+    g_autofree char *name = layout_name_of_label(label);
+    g_autofree char *version = NULL;
+
+    if (address_is_range(source->kind, source->ref))
+        g_ptr_array_add(ranges, g_strdup(source->ref));
+    Volume *volume = revision != NULL
+                         ? shelf_open(resolver->shelf, source, revision, error)
+                         : resolver_open_latest(resolver, source, name, ranges, &version, error);
+    if (volume == NULL)
+        return false;
+    if (query->source->subpath != NULL && tree_find(volume->tree, query->source->subpath) != NULL) {
+        g_autofree char *lifted = lift_to_package(query, volume->tree, query->source->subpath);
+
+        replace(&query->source->subpath, lifted);
+        replace(&source->subpath, lifted);
+    }
+    spot_clear(&query->spot);
+    return spot_find(&query->spot, resolver->shelf, volume, source, NULL, error);
+}
+
+static void
+add_plugin(Query *query, const char *plugin, const GPtrArray *only)
+{
+    const Dependency *known = g_hash_table_lookup(query->listed, plugin);
+
+    if (known != NULL)
+        add_known(query, known, only);
+    else
+        add_new(query, plugin, plugin, only);
+}
+
+/* The folder of an entry that lies in the marketplace's own tree, or NULL. */
+static char *
+local_folder(const Query *query, const Marketplace *marketplace, const char *plugin, GError **error)
+{
+    const Node *entry = g_hash_table_lookup(marketplace->entries, plugin);
+    g_autoptr(Source) source = NULL;
+    char *folder = NULL;
+
+    marketplace_locate(marketplace, query->spot.volume->tree, entry, &folder, &source, error);
+    return folder;
+}
+
+static void
+add_every_plugin(Query *query, const Marketplace *marketplace, GPtrArray *chosen)
+{
+    for (guint i = 0; i < marketplace->names->len; i++) {
+        char *name = marketplace->names->pdata[i];
+        g_autoptr(GError) problem = NULL;
+
+        if (!g_hash_table_contains(query->listed, name))
+            g_free(local_folder(query, marketplace, name, &problem));
+        if (problem == NULL)
+            g_ptr_array_add(chosen, name);
+        else
+            notes_add(query->resolver->workspace->notes, NOTE_WARNING, NULL, NULL, "%s",
+                      problem->message);
+    }
+}
+
+static bool
+ask_for_plugins(const Query *query, const Marketplace *marketplace, GPtrArray *chosen,
+                GError **error)
+{
+    const Workspace *workspace = query->resolver->workspace;
+    const GPtrArray *names = marketplace->names;
+
+    if (workspace->console.choose == NULL || workspace->yes) {
+        g_autofree char *list = strings_join(names, ", ");
+
+        return fail(error, E_NEEDS_ANSWER,
+                    "this marketplace has %u plugins: %s\n"
+                    "Choose with --plugins NAME..., or take them all with --plugins '*'.",
+                    names->len, list);
+    }
+    g_autofree Choice *choices = g_new(Choice, names->len);
+    for (guint i = 0; i < names->len; i++) {
+        const Node *entry = g_hash_table_lookup(marketplace->entries, names->pdata[i]);
+
+        choices[i] = (Choice){names->pdata[i], node_get_text(entry, "description"), 0,
+                              g_hash_table_contains(query->listed, names->pdata[i])};
+    }
+    if (!workspace->console.choose("Which plugins?", choices, names->len, true, error))
+        return false;
+    for (guint i = 0; i < names->len; i++) {
+        if (choices[i].chosen)
+            g_ptr_array_add(chosen, names->pdata[i]);
+    }
+    return chosen->len > 0 || fail(error, E_CANCELLED, "no plugin was chosen");
+}
+
+/* Adds to `chosen` the marketplace's own names for the plugins that were asked for. */
+static bool
+choose_plugins(Query *query, const Marketplace *marketplace, GPtrArray *chosen, GError **error)
+{
+    if (strings_contain(query->plugins, EVERY_PLUGIN) ||
+        (length_of(query->plugins) == 0 &&
+         (marketplace->names->len == 1 || query->only->len > 0))) {
+        add_every_plugin(query, marketplace, chosen);
+        return chosen->len > 0 || fail(error, E_NOT_FOUND, "this marketplace has no usable plugin");
+    }
+    for (guint i = 0; i < length_of(query->plugins); i++) {
+        const Node *entry = marketplace_entry(marketplace, query->plugins->pdata[i], error);
+
+        if (entry == NULL)
+            return false;
+        char *name = (char *)node_get_text(entry, "name");
+        if (!strings_contain(chosen, name))
+            g_ptr_array_add(chosen, name);
+    }
+    return chosen->len > 0 || ask_for_plugins(query, marketplace, chosen, error);
+}
+
+/* The patterns of `wanted` that the package at `spot` has an item for. */
+static GPtrArray *
+offered_at(const Spot *spot, const GPtrArray *wanted)
+{
+    g_autoptr(Package) package = spot_open(spot, NULL, NULL);
+    GPtrArray *offered = strings_new();
+
+    for (guint i = 0; i < wanted->len && package != NULL; i++) {
+        if (package_offers(package, wanted->pdata[i]))
+            g_ptr_array_add(offered, g_strdup(wanted->pdata[i]));
+    }
+    return offered;
+}
+
+/* Gives each selected item to the first of the plugins that has it, and a glob to all that do. */
+static bool
+share_out_selection(Query *query, const Marketplace *marketplace, const GPtrArray *chosen,
+                    GError **error)
+{
+    g_autoptr(GPtrArray) wanted = strings_copy(query->only);
+    g_autoptr(GPtrArray) missing = strings_copy(query->only);
+
+    for (guint i = 0; i < chosen->len && wanted->len > 0; i++) {
+        g_autofree char *folder = local_folder(query, marketplace, chosen->pdata[i], NULL);
+        const Node *entry = g_hash_table_lookup(marketplace->entries, chosen->pdata[i]);
+        const Spot spot = {query->spot.volume, folder, folder, entry, marketplace, NULL};
+        g_autoptr(GPtrArray) offered = folder == NULL ? strings_new() : offered_at(&spot, wanted);
+
+        if (offered->len > 0)
+            add_plugin(query, chosen->pdata[i], offered);
+        for (guint k = 0; k < offered->len; k++) {
+            strings_remove(missing, offered->pdata[k]);
+            if (strchr(offered->pdata[k], '*') == NULL)
+                strings_remove(wanted, offered->pdata[k]);
+        }
+    }
+    return missing->len == 0 || fail(error, E_NOT_FOUND,
+                                     "found no %s in this marketplace's own plugins\n"
+                                     "Name the plugin that has it with --plugins.",
+                                     (const char *)missing->pdata[0]);
+}
+
+static bool
+add_package(Query *query, GError **error)
+{
+    const Source *source = query->source;
+    g_autoptr(Package) package = spot_open(&query->spot, NULL, error);
+
+    if (package == NULL)
+        return false;
+    g_autofree char *by_name =
+        path_join(source->location, source->subpath == NULL ? "" : source->subpath);
+    if (query->plain != NULL)
+        add_known(query, query->plain, query->only);
+    else
+        add_new(query, source->kind == SOURCE_REGISTRY ? by_name : package->name, NULL,
+                query->only);
+    return true;
+}
+
+/* Whether to install the folder as it is, although it has a marketplace. */
+static bool
+is_package_itself(const Query *query, const Marketplace *marketplace)
+{
+    const Spot *spot = &query->spot;
+    bool has_manifest = package_has_manifest(spot->volume->tree, spot->path);
+
+    if (marketplace->names->len == 1 && has_manifest) {
+        const char *name = marketplace->names->pdata[0];
+        g_autofree char *folder = local_folder(query, marketplace, name, NULL);
+
+        if (g_strcmp0(folder, spot->path) == 0 && !g_hash_table_contains(query->listed, name) &&
+            !plugin_lists_content(g_hash_table_lookup(marketplace->entries, name)))
+            return length_of(query->plugins) == 0 || strings_contain(query->plugins, name) ||
+                   strings_contain(query->plugins, EVERY_PLUGIN);
+    }
+    if (length_of(query->plugins) > 0)
+        return false;
+    if (marketplace->names->len == 0 ||
+        layout_find_file(spot->volume->tree, spot->path, MANIFEST_NAME) != NULL)
+        return true;
+    if (query->only->len == 0)
+        return false;
+    bool has_top_level = false;
+    for (const KindFolder *kind = KIND_FOLDERS; kind->name != NULL; kind++)
+        has_top_level |= layout_find_folder(spot->volume->tree, spot->path, kind->name) != NULL;
+    g_autoptr(GPtrArray) offered = has_top_level ? offered_at(spot, query->only) : NULL;
+    return length_of(offered) == query->only->len;
+}
+
+static bool
+answer_from_source(Query *query, GError **error)
+{
+    Tree *tree = query->spot.volume->tree;
+    const char *folder = query->spot.path;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+
+    consult_manifest(query);
+    if (length_of(query->plugins) == 0 &&
+        (marketplace_find_file(tree, folder) == NULL || package_is_bmad(tree, folder)))
+        return add_package(query, error);
+    if (marketplace_find_file(tree, folder) == NULL &&
+        strings_contain(query->plugins, EVERY_PLUGIN))
+        return add_package(query, error);
+    const Marketplace *marketplace = volume_marketplace(query->spot.volume, folder, error);
+    if (marketplace == NULL)
+        return false;
+    if (is_package_itself(query, marketplace))
+        return add_package(query, error);
+    if (!choose_plugins(query, marketplace, chosen, error))
+        return false;
+    if (query->only->len > 0 && chosen->len > 1)
+        return share_out_selection(query, marketplace, chosen, error);
+    for (guint i = 0; i < chosen->len; i++)
+        add_plugin(query, chosen->pdata[i], query->only);
+    return true;
+}
+
+/* Whether the revision that is pinned already gives only what the manifest has. Anything new is
+ * looked for in the source as it is now. */
+static bool
+answer_from_pin(Query *query)
+{
+    const char *revision = pinned_revision(query);
+    bool would_ask = length_of(query->plugins) == 0 && query->only->len == 0 &&
+                     g_hash_table_size(query->listed) > 0 &&
+                     query->resolver->workspace->console.choose != NULL;
+    bool known = revision != NULL && !would_ask && open_source(query, revision, NULL) &&
+                 answer_from_source(query, NULL);
+
+    for (guint i = 0; i < query->result->len && known; i++)
+        known =
+            manifest_find(query->manifest, ((Dependency *)query->result->pdata[i])->name) != NULL;
+    if (!known) {
+        g_hash_table_remove_all(query->taken);
+        g_ptr_array_set_size(query->result, 0);
+    }
+    return known;
+}
+
+/* "kit" or "kit/skills/lint", where the manifest has a package named kit from anywhere. */
+static bool
+answer_by_name(Query *query)
+{
+    const Source *source = query->source;
+    const Dependency *known =
+        source->kind == SOURCE_REGISTRY ? manifest_find(query->manifest, source->location) : NULL;
+    g_autofree char *first =
+        source->subpath == NULL ? NULL : g_strndup(source->subpath, strcspn(source->subpath, "/"));
+
+    if (known == NULL || length_of(query->plugins) > 0 ||
+        (first != NULL && layout_kind_folder(first) == NULL) ||
+        (source->ref != NULL && address_is_path(known->source)))
+        return false;
+    if (first != NULL)
+        select_path(query, source->subpath);
+    add_known(query, known, query->only);
+    return true;
+}
+
+GPtrArray *
+resolver_identify(Resolver *resolver, const Manifest *manifest, const char *spec,
+                  const GPtrArray *plugins, const GPtrArray *only, GError **error)
+{
+    g_auto(Query) query = {
+        .resolver = resolver,
+        .manifest = manifest,
+        .plugins = plugins,
+        .source = source_parse(spec, error),
+        .only = strings_copy(only),
+        .listed = g_hash_table_new(g_str_hash, g_str_equal),
+        .taken = g_hash_table_new(g_str_hash, g_str_equal),
+        .result = dependencies_new(),
+    };
+
+    if (query.source == NULL)
+        return NULL;
+    if (address_is_path(query.source))
+        settle_local_path(&query);
+    if (answer_by_name(&query) || answer_from_manifest(&query) || answer_from_pin(&query))
+        return g_steal_pointer(&query.result);
+    if (!source_settle(resolver->workspace, query.source, error) ||
+        !open_source(&query, NULL, error) || !answer_from_source(&query, error))
+        return NULL;
+    return g_steal_pointer(&query.result);
+}

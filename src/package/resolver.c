@@ -1,0 +1,171 @@
+/* Opening packages, and verifying those that the lock pins. */
+#include "package/resolver.h"
+
+#include "base/text.h"
+#include "package/address.h"
+#include "source/semver.h"
+
+Resolver *
+resolver_new(const Workspace *workspace, const Lock *lock)
+{
+    Resolver *resolver = g_new(Resolver, 1);
+
+    *resolver = (Resolver){workspace, lock, shelf_new(workspace)};
+    return resolver;
+}
+
+void
+resolver_free(Resolver *resolver)
+{
+    if (resolver == NULL)
+        return;
+    shelf_free(resolver->shelf);
+    g_free(resolver);
+}
+
+Volume *
+resolver_open_latest(Resolver *resolver, const Source *source, const char *name,
+                     const GPtrArray *ranges, char **version, GError **error)
+{
+    g_autofree char *chosen = NULL;
+    bool by_name = source->kind == SOURCE_NPM || source->kind == SOURCE_REGISTRY;
+    bool only_its_own = ranges->len == 1 && g_strcmp0(ranges->pdata[0], source->ref) == 0;
+
+    if (ranges->len == 0 || source->kind == SOURCE_PATH || source->kind == SOURCE_ARCHIVE ||
+        (by_name && only_its_own))
+        return shelf_open(resolver->shelf, source, NULL, error);
+    if (!shelf_choose_version(resolver->shelf, source, name, ranges, &chosen, error))
+        return NULL;
+    /* "2.x" can be a branch. */
+    if (chosen == NULL && only_its_own && g_ascii_isalnum(*source->ref))
+        return shelf_open(resolver->shelf, source, NULL, error);
+    if (chosen == NULL) {
+        g_autofree char *wanted = strings_join(ranges, " and ");
+
+        fail(error, ranges->len > 1 ? E_CONFLICT : E_NOT_FOUND, "no version of %s satisfies %s",
+             name, wanted);
+        return NULL;
+    }
+    g_autoptr(Source) exact = source_new(source->kind, source->location, chosen, NULL);
+    const char *number = semver_of_tag(chosen);
+    *version = g_strdup(number + (*number == 'v'));
+    return shelf_open(resolver->shelf, exact, NULL, error);
+}
+
+/* One download for all the packages that the lock pins to this revision. */
+static bool
+prefetch_pinned(const Resolver *resolver, Volume *volume, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&volume->mutex);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+
+    if (volume->prefetched)
+        return true;
+    volume->prefetched = true;
+    for (guint i = 0; i < resolver->lock->entries->len; i++) {
+        const LockEntry *entry = resolver->lock->entries->pdata[i];
+
+        if (g_strcmp0(entry->revision, volume->revision) == 0)
+            g_ptr_array_extend(paths, entry->paths, NULL, NULL);
+    }
+    return resolver->workspace->offline || tree_prefetch(volume->tree, paths, error);
+}
+
+static bool
+verify(const Resolver *resolver, Volume *volume, const LockEntry *entry, GError **error)
+{
+    Digest digest;
+
+    if (!prefetch_pinned(resolver, volume, error) ||
+        !tree_prefetch(volume->tree, entry->paths, error) ||
+        !tree_digest(volume->tree, entry->paths, &digest, error))
+        return false;
+    if (digest_equal(&digest, &entry->digest))
+        return true;
+    return fail(error, E_INTEGRITY, "the files of %s at %s are not those that the lock pins\n%s",
+                entry->name, entry->revision,
+                resolver->workspace->offline
+                    ? "The cached copy may be damaged. Run again without --offline."
+                    : "The source or the lock was changed. If you trust the source, update this "
+                      "package.");
+}
+
+static Volume *
+open_verified(Resolver *resolver, const Source *source, const LockEntry *entry, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    Volume *volume = shelf_open(resolver->shelf, source, entry->revision, error);
+
+    if (volume == NULL || verify(resolver, volume, entry, &problem))
+        return volume;
+    if (resolver->workspace->offline || error_is(problem, E_NETWORK) ||
+        error_is(problem, E_LIMIT)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return NULL;
+    }
+    volume = shelf_refetch(resolver->shelf, volume, error);
+    return volume != NULL && verify(resolver, volume, entry, error) ? volume : NULL;
+}
+
+/* `asked` is the manifest's own spelling of the entry's source, or NULL. */
+static Package *
+open_pinned(Resolver *resolver, const LockEntry *entry, const Source *asked, GError **error)
+{
+    g_auto(Spot) spot = {0};
+    const char *spec = entry->origin != NULL ? entry->origin : entry->source;
+    g_autoptr(Source) source =
+        entry->origin == NULL && asked != NULL ? source_copy(asked) : source_parse(spec, error);
+
+    if (source == NULL)
+        return NULL;
+    if (source->kind == SOURCE_PATH) {
+        fail(error, E_INVALID, "%s: %s is a folder, which cannot be pinned", LOCK_PATH,
+             entry->name);
+        return NULL;
+    }
+    Volume *volume = open_verified(resolver, source, entry, error);
+    const char *plugin = entry->origin != NULL ? NULL : entry->plugin;
+    if (volume == NULL || !spot_find(&spot, resolver->shelf, volume, source, plugin, error))
+        return NULL;
+    if (spot.origin != NULL) {
+        fail(error, E_INTEGRITY, "%s: %s does not come from where the lock says", LOCK_PATH,
+             entry->name);
+        return NULL;
+    }
+    if (entry->origin != NULL)
+        spot.listing = entry->listing;
+    return spot_open(&spot, entry->name, error);
+}
+
+static Package *
+open_local(Resolver *resolver, const Resolved *resolved, GError **error)
+{
+    g_auto(Spot) spot = {0};
+
+    if (g_str_equal(resolved->entry->name, OWN_CONTENT))
+        return package_open_own_content(resolver->workspace, error);
+    Volume *volume = shelf_open(resolver->shelf, resolved->source, NULL, error);
+    if (volume == NULL || !spot_find(&spot, resolver->shelf, volume, resolved->source,
+                                     resolved->entry->plugin, error))
+        return NULL;
+    return spot_open(&spot, resolved->entry->name, error);
+}
+
+bool
+resolver_open(Resolver *resolver, Resolved *resolved, GError **error)
+{
+    if (resolved->package == NULL)
+        resolved->package = resolved->remote
+                                ? open_pinned(resolver, resolved->entry, resolved->source, error)
+                                : open_local(resolver, resolved, error);
+    return resolved->package != NULL;
+}
+
+Package *
+resolver_open_locked(Resolver *resolver, const LockEntry *entry, GError **error)
+{
+    if (entry->revision != NULL)
+        return open_pinned(resolver, entry, NULL, error);
+    fail(error, E_NOT_FOUND, "%s is a folder, whose earlier state is not kept", entry->name);
+    return NULL;
+}
