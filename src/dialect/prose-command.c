@@ -165,13 +165,12 @@ match_position(const Rewrite *rewrite, Slice text, Token *token)
 
 /* A snippet ends on its own line, which also keeps the whole pass linear. */
 static bool
-match_shell(const char *form, Slice text, char before, Token *token)
+match_shell(const char *form, Slice text, bool starts_word, Token *token)
 {
     bool backticks = form[1] == form[2];
     guint depth = 1;
 
-    if (text.data[0] != form[0] || char_at(text, 1) != form[1] ||
-        (backticks && !g_ascii_isspace(before)))
+    if (text.data[0] != form[0] || char_at(text, 1) != form[1] || (backticks && !starts_word))
         return false;
     for (size_t i = 2; i < MIN(text.size, 4096) && text.data[i] != '\n'; i++) {
         if (text.data[i] == form[2] && --depth == 0) {
@@ -184,7 +183,7 @@ match_shell(const char *form, Slice text, char before, Token *token)
 }
 
 static bool
-match_token(const Rewrite *rewrite, Slice text, char before, Token *token)
+match_token(const Rewrite *rewrite, Slice text, bool starts_word, Token *token)
 {
     if (text.data[0] == '$' && rewrite->from.first != NO_POSITIONS &&
         match_position(rewrite, text, token))
@@ -193,7 +192,7 @@ match_token(const Rewrite *rewrite, Slice text, char before, Token *token)
         *token = (Token){TOKEN_ALL, strlen(rewrite->from.all), 0, {0}};
         return true;
     }
-    return match_shell(rewrite->from.shell, text, before, token);
+    return match_shell(rewrite->from.shell, text, starts_word, token);
 }
 
 static void rewrite_text(Rewrite *rewrite, Slice text);
@@ -246,13 +245,13 @@ rewrite_text(Rewrite *rewrite, Slice text)
 {
     for (size_t at = 0; at < text.size;) {
         Slice rest = {text.data + at, text.size - at};
-        char before = at == 0 ? '\n' : text.data[at - 1];
+        bool starts_word = at == 0 || g_ascii_isspace(text.data[at - 1]);
         char c = rest.data[0];
         Token token;
 
-        if (c == '`' && g_ascii_isspace(before) && slice_has_prefix(rest, "```"))
+        if (c == '`' && starts_word && slice_has_prefix(rest, "```"))
             rewrite->in_fence = !rewrite->in_fence;
-        if (!g_ascii_isalnum(c) && match_token(rewrite, rest, before, &token)) {
+        if (!g_ascii_isalnum(c) && match_token(rewrite, rest, starts_word, &token)) {
             write_token(rewrite, &token);
             at += token.size;
             continue;

@@ -192,10 +192,10 @@ prose_is_manual(const Prose *prose)
 const char *
 prose_obstacle(const Prose *prose, const Node *options, bool own)
 {
-    if (prose->kind == KIND_RULE || prose->kind == KIND_INSTRUCTIONS)
-        return rule_obstacle(prose, options);
     if (own)
         return NULL;
+    if (prose->kind == KIND_RULE || prose->kind == KIND_INSTRUCTIONS)
+        return rule_obstacle(prose, options);
     return (prose->kind == KIND_AGENT ? agent_obstacle : command_obstacle)(prose, options);
 }
 

@@ -55,12 +55,14 @@ lead_to_hidden(const Bridges *bridges)
     const RootHome *home = &bridges->reader->home;
     const char *import = node_get_text(home->options, "import");
     bool hides = home->hidden_is_users && writes_section_to(bridges->rendering, home->hider);
-    /* An import also keeps the sections in force once the user starts a file of that name. */
-    bool relies = import != NULL && writes_section_to(bridges->rendering, home->hidden);
+    const Node *also_load = node_get(home->options, "also_load");
+    /* These two also keep the sections in force once the user starts a file that hides them. */
+    bool relies = (import != NULL || also_load != NULL) &&
+                  writes_section_to(bridges->rendering, home->hidden);
 
     if (!hides && !relies)
         return;
-    if (add_to_list(bridges, node_get(home->options, "also_load"), home->hidden, NULL))
+    if (add_to_list(bridges, also_load, home->hidden, NULL))
         return;
     g_autofree char *name = g_strconcat("see/", home->hidden, NULL);
     g_autofree char *text =

@@ -292,7 +292,8 @@ def test_naming(lab, ws, naming, name):
 @pytest.mark.parametrize("flags", [[], ["--namespace", "team"]])
 def test_links_between_items_resolve(lab, ws, flags):
     files = {
-        "agents/a.md": "---\ndescription: A\n---\n[s](../skills/s/SKILL.md#top) [c](../commands/c.md)",
+        "agents/a.md": "---\ndescription: A\n---\n"
+        "[s](../skills/s/SKILL.md#top) [c](../commands/c.md)",
         "commands/c.md": "See `../skills/s/notes.md` and [out](https://example.com/x).\n",
         "skills/s/SKILL.md": skill("s", "[t](../t/SKILL.md) [n](notes.md) [a](../../agents/a.md)"),
         "skills/s/notes.md": "[t](../t/SKILL.md)\n",
