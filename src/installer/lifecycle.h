@@ -6,6 +6,9 @@
 
 #define E_PLAN_FAILED "INSTALLER.PLAN_FAILED"
 
+/* In the receipt, what an installer plugin wrote belongs to this and its id. */
+#define INSTALLER_OWNER_PREFIX "installer:"
+
 typedef struct Installer Installer;
 typedef struct InstallerRun InstallerRun;
 

@@ -7,4 +7,19 @@ library_sources += files(
   'plugins/sandbox.c',
   'prompts.c',
   'trace.c',
+  'packages/amend.c',
+  'packages/census.c',
+  'packages/compose.c',
+  'packages/consent.c',
+  'packages/health.c',
+  'packages/packages.c',
+  'packages/project.c',
+  'packages/roster.c',
+  'packages/targeting.c',
+)
+library_sources += vcs_tag(
+  command: ['git', 'rev-parse', '--short', 'HEAD'],
+  fallback: 'release',
+  input: 'build-id.h.in',
+  output: 'build-id.h',
 )

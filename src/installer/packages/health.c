@@ -1,0 +1,222 @@
+#include "installer/packages/health.h"
+
+#include "installer/packages/census.h"
+#include "installer/packages/compose.h"
+#include "plan/drift.h"
+
+#define FIX_INSTALL "outfit install"
+
+const char *
+state_name(State state)
+{
+    static const char *const names[] = {[STATE_IN_SYNC] = "in sync",
+                                        [STATE_MODIFIED] = "modified",
+                                        [STATE_MISSING] = "missing",
+                                        [STATE_OUTDATED] = "outdated"};
+
+    return names[state];
+}
+
+State
+health_state(const Health *health, const char *owner)
+{
+    return (State)GPOINTER_TO_UINT(g_hash_table_lookup(health->states, owner));
+}
+
+static void
+fault_free(gpointer data)
+{
+    Fault *fault = data;
+
+    g_free(fault->owner);
+    g_free(fault->path);
+    g_free(fault->problem);
+    g_free(fault->fix);
+    g_free(fault);
+}
+
+void
+health_free(Health *health)
+{
+    if (health == NULL)
+        return;
+    g_ptr_array_unref(health->faults);
+    g_hash_table_unref(health->states);
+    g_ptr_array_unref(health->owners);
+    node_free(health->tokens);
+    g_free(health);
+}
+
+static void
+raise_state(Health *health, const char *owner, State state)
+{
+    State before = health_state(health, owner);
+
+    if (g_hash_table_insert(health->states, g_strdup(owner), GUINT_TO_POINTER(MAX(before, state))))
+        g_ptr_array_add(health->owners, g_strdup(owner));
+}
+
+static void
+add_fault(Health *health, const char *owner, State state, const char *path, const char *problem,
+          const char *fix)
+{
+    Fault *fault = g_new(Fault, 1);
+
+    *fault = (Fault){g_strdup(owner), state, g_strdup(path), g_strdup(problem), g_strdup(fix)};
+    g_ptr_array_add(health->faults, fault);
+    if (owner != NULL)
+        raise_state(health, owner, state);
+}
+
+static void
+check_disk(Health *health, Ledger *ledger)
+{
+    g_autoptr(GPtrArray) drifts = drift_find(ledger, NULL);
+
+    for (guint i = 0; i < drifts->len; i++) {
+        const Drift *drift = drifts->pdata[i];
+        const char *owner = drift->claim->from.owner;
+        const char *path = drift->claim->path;
+        g_autofree char *fix =
+            g_strdup_printf("outfit keep %s if that is intended, or outfit install --force", path);
+
+        if (!owner_is_listed(ledger_find_owner(ledger, owner)))
+            owner = NULL;
+        if (drift->kind == DRIFT_MODIFIED)
+            add_fault(health, owner, STATE_MODIFIED, path, "was edited", fix);
+        else if (drift->kind == DRIFT_MISSING)
+            add_fault(health, owner, STATE_MISSING, path,
+                      drift->claim->address == NULL ? "is missing" : "lacks what outfit put there",
+                      FIX_INSTALL);
+        else if (drift->kind == DRIFT_STALE)
+            add_fault(health, owner, STATE_OUTDATED, path, "is behind the receipt", FIX_INSTALL);
+    }
+}
+
+static void
+check_member(Health *health, const Member *member, const Owner *owner, const Plan *plan)
+{
+    DigestHex recipe = member_recipe(member);
+    const char *path = NULL;
+    g_autofree char *problem = NULL;
+
+    if (owner == NULL) {
+        problem =
+            g_strdup_printf("does not list %s, which is not installed", owner_title(member->name));
+        add_fault(health, member->name, STATE_MISSING, RECEIPT_PATH, problem, FIX_INSTALL);
+    } else if (g_strcmp0(owner->recipe, recipe.text) != 0 ||
+               g_strcmp0(owner->platforms, member->platforms) != 0) {
+        problem = g_strdup_printf("or the lock asks for %s in another form than is installed",
+                                  owner_title(member->name));
+        add_fault(health, member->name, STATE_OUTDATED, MANIFEST_PATH, problem, FIX_INSTALL);
+    } else if (member->stale && (path = plan_first_outdated(plan, member->name)) != NULL) {
+        add_fault(health, member->name, STATE_OUTDATED, path, "is behind its source", FIX_INSTALL);
+    }
+}
+
+/* Plans an install of the local packages, and sees what it would change. */
+static bool
+check_sources(Health *health, Project *project, GError **error)
+{
+    Request request = {.verb = VERB_CHECK, .frozen = true};
+    g_autoptr(Roster) roster = roster_draw_up(project, &request, error);
+    g_autoptr(Wish) wish = wish_new();
+
+    if (roster == NULL || !compose_wish(roster, wish, error))
+        return false;
+    for (guint i = 0; i < wish->departed->len; i++) {
+        const char *name = wish->departed->pdata[i];
+        g_autofree char *problem =
+            g_strdup_printf("no longer asks for %s, which is still installed", owner_title(name));
+
+        add_fault(health, name, STATE_OUTDATED, MANIFEST_PATH, problem, FIX_INSTALL);
+    }
+    g_ptr_array_set_size(wish->departed, 0);
+    wish->edits = EDITS_WORKSPACE;
+    compose_settle(roster);
+    g_autoptr(Plan) plan = wish->owners->len == 0 ? NULL : plan_make(project->ledger, wish, error);
+    if (plan == NULL && wish->owners->len > 0)
+        return false;
+    for (guint i = 0; i < roster->members->len; i++) {
+        const Member *member = roster->members->pdata[i];
+
+        check_member(health, member, ledger_find_owner(project->ledger, member->name), plan);
+    }
+    return true;
+}
+
+static void
+check_records(Health *health, Project *project)
+{
+    const GPtrArray *dependencies = project->manifest->dependencies;
+    g_autoptr(GError) error = NULL;
+
+    if (project->lock->healed)
+        add_fault(health, NULL, STATE_OUTDATED, LOCK_PATH, "has git conflict markers", FIX_INSTALL);
+    if (ledger_was_healed(project->ledger))
+        add_fault(health, NULL, STATE_OUTDATED, RECEIPT_PATH, "has git conflict markers",
+                  FIX_INSTALL);
+    if (check_sources(health, project, &error))
+        return;
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 2);
+    add_fault(health, NULL, STATE_OUTDATED, NULL, lines[0],
+              lines[1] == NULL ? FIX_INSTALL : lines[1]);
+    for (guint i = 0; i < dependencies->len; i++) {
+        const char *name = ((const Dependency *)dependencies->pdata[i])->name;
+
+        if (ledger_find_owner(project->ledger, name) == NULL)
+            raise_state(health, name, STATE_MISSING);
+    }
+}
+
+static void
+add_tokens(Health *health, const Owner *owner)
+{
+    g_autoptr(Node) tokens = owner_tokens(owner);
+
+    for (guint i = 0; i < node_length(tokens); i++) {
+        const char *id = node_at(tokens, i)->key;
+
+        node_set(health->tokens, id,
+                 node_new_int(node_get_int(health->tokens, id, 0) + node_get_int(tokens, id, 0)));
+    }
+}
+
+static void
+check_budget(Health *health, guint budget)
+{
+    for (guint i = 0; i < node_length(health->tokens) && budget > 0; i++) {
+        const Node *bill = node_at(health->tokens, i);
+        g_autofree char *problem =
+            g_strdup_printf("sets a context-budget of %u tokens, and %s gets about %s", budget,
+                            bill->key, bill->text);
+
+        if (node_get_int(health->tokens, bill->key, 0) > budget)
+            add_fault(health, NULL, STATE_OUTDATED, MANIFEST_PATH, problem,
+                      "exclude some items (outfit list shows each package's share), or raise it");
+    }
+}
+
+Health *
+health_check(Project *project)
+{
+    Health *health = g_new0(Health, 1);
+    const GPtrArray *owners = ledger_owners(project->ledger);
+
+    health->faults = g_ptr_array_new_with_free_func(fault_free);
+    health->owners = strings_new();
+    health->states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    health->tokens = node_new_map();
+    for (guint i = 0; i < owners->len; i++) {
+        const Owner *owner = owners->pdata[i];
+
+        if (owner_is_listed(owner))
+            raise_state(health, owner->name, STATE_IN_SYNC);
+        add_tokens(health, owner);
+    }
+    check_records(health, project);
+    check_disk(health, project->ledger);
+    check_budget(health, project->manifest->context_budget);
+    strings_sort(health->owners);
+    return health;
+}

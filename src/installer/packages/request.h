@@ -1,0 +1,34 @@
+/* What the user asks of the package installer. A request of all zeroes is a bare `install`. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef enum {
+    VERB_INSTALL,
+    VERB_UPDATE,
+    VERB_UNINSTALL,
+    VERB_CHECK, /* Finds what an install would change, offline. */
+} Verb;
+
+typedef enum {
+    EXEC_AS_RECORDED,
+    EXEC_LEAVE_OUT,
+    EXEC_TAKE,
+} ExecChoice;
+
+typedef struct {
+    Verb verb;
+    /* Sources to install; packages to update; packages or items to uninstall. Lists may be NULL. */
+    const GPtrArray *names;
+    const GPtrArray *plugins;
+    const GPtrArray *only; /* Item ids. */
+    const GPtrArray *platforms;
+    const char *prefix; /* "" takes the package's name. */
+    const char *naming;
+    ExecChoice exec;
+    ClashPolicy clashes;
+    EditPolicy edits;
+    bool dev;
+    bool frozen;
+    bool strict;
+} Request;

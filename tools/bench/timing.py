@@ -1,0 +1,102 @@
+"""Runs commands in throw-away workspaces, and times them."""
+
+import itertools
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+class Stage:
+    """A scratch folder, with the environment that every timed program gets."""
+
+    def __init__(self, root: Path, path: str) -> None:
+        self.root = root
+        self.numbers = itertools.count()
+        self.samples: dict[tuple[str, ...], list[float]] = defaultdict(list)
+        self.env = {
+            "PATH": path,
+            "HOME": str(self.folder()),
+            "LANG": "C.UTF-8",
+            "CI": "1",
+            "DO_NOT_TRACK": "1",
+            "GIT_AUTHOR_NAME": "bench",
+            "GIT_AUTHOR_EMAIL": "bench@example.invalid",
+            "GIT_COMMITTER_NAME": "bench",
+            "GIT_COMMITTER_EMAIL": "bench@example.invalid",
+        }
+
+    def folder(self) -> Path:
+        folder = self.root / str(next(self.numbers))
+        folder.mkdir()
+        return folder
+
+    def workspace(self) -> Path:
+        folder = self.folder()
+        self.run(folder, ["git", "init", "-q"])
+        return folder
+
+    def commit(self, folder: Path) -> str:
+        for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "change"]):
+            self.run(folder, ["git", *words])
+        return folder.as_uri()
+
+    def run(self, folder: Path, command: Command) -> float:
+        """Milliseconds of wall-clock time, from just before the program starts to its end."""
+        program = shutil.which(command[0], path=self.env["PATH"])
+        if program is None:
+            raise SystemExit(f"bench: {command[0]} is not installed")
+        log = self.root / "log"
+        with log.open("w") as output:
+            started = time.perf_counter()
+            status = subprocess.call(
+                [program, *command[1:]],
+                cwd=folder,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+            elapsed = time.perf_counter() - started
+        if status != 0:
+            words = " ".join(map(str, command))[:200]
+            raise SystemExit(f"bench: {words} exited with {status}:\n{log.read_text()[-2000:]}")
+        return elapsed * 1000
+
+    def time(self, key: tuple[str, ...], folder: Path, command: Command) -> None:
+        os.sync()
+        self.samples[key].append(self.run(folder, command))
+
+    def median(self, *key: str) -> float:
+        return statistics.median(self.samples[key])
+
+    def peak_megabytes(self, folder: Path, command: Command) -> float:
+        report = self.root / "peak"
+        self.run(folder, ["time", "-f", "%M", "-o", report, *command])
+        return int(report.read_text()) / 1000
+
+
+def tool_outputs(workspace: Path) -> list[Path]:
+    """What was written for the tools, leaving out each installer's own folder."""
+    own = {".git", ".openpackage", ".ruler", ".rulesync"}
+    return [path for path in sorted(workspace.iterdir()) if path.name not in own]
+
+
+def count_files(paths: Sequence[Path]) -> int:
+    return sum(path.is_file() + sum(len(files) for _, _, files in os.walk(path)) for path in paths)
+
+
+def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    print(f"\n### {title}\n")
+    for cells in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def ms(value: float) -> str:
+    return f"{value:.1f} ms" if value < 100 else f"{value:,.0f} ms"
