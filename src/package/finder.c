@@ -18,13 +18,13 @@ finding_free(Finding *finding)
 Finder
 finder_new(Tree *tree)
 {
-    Survey *survey = g_new(Survey, 1);
+    Inventory *inventory = g_new(Inventory, 1);
 
-    survey->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
-    survey->places = strings_new();
+    inventory->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    inventory->places = strings_new();
     return (Finder){
         .tree = tree,
-        .survey = survey,
+        .inventory = inventory,
         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
 }
@@ -32,14 +32,14 @@ finder_new(Tree *tree)
 void
 finder_clear(Finder *finder)
 {
-    g_clear_pointer(&finder->survey, survey_free);
+    g_clear_pointer(&finder->inventory, inventory_free);
     g_clear_pointer(&finder->seen, g_hash_table_unref);
 }
 
 guint
 finder_count(const Finder *finder)
 {
-    return finder->survey->findings->len;
+    return finder->inventory->findings->len;
 }
 
 void
@@ -59,7 +59,7 @@ finder_add(Finder *finder, Finding finding)
     finding.name = g_steal_pointer(&name);
     if (finding.origin == NULL)
         finding.origin = finder->tool;
-    g_ptr_array_add(finder->survey->findings, g_memdup2(&finding, sizeof finding));
+    g_ptr_array_add(finder->inventory->findings, g_memdup2(&finding, sizeof finding));
 }
 
 /* Records `path` as a place if anything was found since the count was `before`. */
@@ -67,7 +67,7 @@ static void
 note_place(Finder *finder, const char *path, guint before)
 {
     if (finder_count(finder) > before)
-        g_ptr_array_add(finder->survey->places, g_strdup(path));
+        g_ptr_array_add(finder->inventory->places, g_strdup(path));
 }
 
 /* `relative` is the file's path from the folder of its kind. */

@@ -1,12 +1,12 @@
-/* The steps that a survey is made of. Paths are those of the package's tree. */
+/* The steps that a inventory is made of. Paths are those of the package's tree. */
 #pragma once
 
+#include "package/inventory.h"
 #include "package/layout.h"
-#include "package/survey.h"
 
 typedef struct {
     Tree *tree;
-    Survey *survey;
+    Inventory *inventory;
     const char *tool; /* Whose form a file is in when its name does not say. May be NULL. */
     /* What is found now repeats, for another tool, what was found before under the same name. */
     bool repeats;

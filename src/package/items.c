@@ -1,4 +1,4 @@
-/* From the findings of a survey to parsed items. */
+/* From the findings of a inventory to parsed items. */
 #include "package/package.h"
 
 #include "base/glob.h"
@@ -6,8 +6,8 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "doc/frontmatter.h"
+#include "package/inventory.h"
 #include "package/layout.h"
-#include "package/survey.h"
 
 #include <string.h>
 
@@ -106,10 +106,10 @@ declares(const Package *package, const Finding *finding, const char *pattern)
 bool
 package_offers(const Package *package, const char *pattern)
 {
-    g_autoptr(Survey) survey = survey_package(package, NULL);
+    g_autoptr(Inventory) inventory = inventory_package(package, NULL);
 
-    for (guint i = 0; i < survey->findings->len; i++) {
-        const Finding *finding = survey->findings->pdata[i];
+    for (guint i = 0; i < inventory->findings->len; i++) {
+        const Finding *finding = inventory->findings->pdata[i];
 
         if (path_matches(pattern, package, finding) || declares(package, finding, pattern))
             return true;
@@ -366,15 +366,15 @@ bool
 package_load_items(Package *package, const GPtrArray *only, const GPtrArray *platform_ids,
                    Notes *notes, GError **error)
 {
-    g_autoptr(Survey) survey = survey_package(package, notes);
-    guint count = survey->findings->len;
+    g_autoptr(Inventory) inventory = inventory_package(package, notes);
+    guint count = inventory->findings->len;
     g_autoptr(GPtrArray) unmatched = strings_new();
 
     if (count > LIMIT_PACKAGE_FILES)
         return fail_limit(error, package->name, "package file count", LIMIT_PACKAGE_FILES);
     g_auto(Loading) loading = {package, g_new(Job, count), count};
     for (guint i = 0; i < count; i++) {
-        Finding *finding = survey->findings->pdata[i];
+        Finding *finding = inventory->findings->pdata[i];
 
         read_tool_from_name(finding, platform_ids);
         name_lone_skill(package, finding);

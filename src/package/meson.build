@@ -18,5 +18,5 @@ library_sources += files(
   'resolver.c',
   'shelf.c',
   'support.c',
-  'survey.c',
+  'inventory.c',
 )

@@ -3,18 +3,18 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "package/inventory.h"
 #include "package/layout.h"
 #include "package/plugin.h"
-#include "package/survey.h"
 
 #include <string.h>
 
 /* Scripts can be anywhere, so a package that can run any takes its whole folder. */
 static bool
-takes_whole_folder(const Package *package, const Survey *survey)
+takes_whole_folder(const Package *package, const Inventory *inventory)
 {
-    for (guint i = 0; i < survey->findings->len && package->file == NULL; i++) {
-        const Finding *finding = survey->findings->pdata[i];
+    for (guint i = 0; i < inventory->findings->len && package->file == NULL; i++) {
+        const Finding *finding = inventory->findings->pdata[i];
 
         if (finding->kind == KIND_HOOK || finding->kind == KIND_MCP)
             return true;
@@ -84,15 +84,15 @@ outermost(const GPtrArray *paths)
 static GPtrArray *
 content_paths(const Package *package)
 {
-    g_autoptr(Survey) survey = survey_package(package, NULL);
+    g_autoptr(Inventory) inventory = inventory_package(package, NULL);
     GPtrArray *paths = strings_new();
 
-    for (guint i = 0; i < survey->places->len && package->watched == NULL; i++) {
-        if (!g_str_equal(survey->places->pdata[i], package->home) ||
-            !takes_whole_folder(package, survey))
-            g_ptr_array_add(paths, g_strdup(survey->places->pdata[i]));
+    for (guint i = 0; i < inventory->places->len && package->watched == NULL; i++) {
+        if (!g_str_equal(inventory->places->pdata[i], package->home) ||
+            !takes_whole_folder(package, inventory))
+            g_ptr_array_add(paths, g_strdup(inventory->places->pdata[i]));
     }
-    if (takes_whole_folder(package, survey))
+    if (takes_whole_folder(package, inventory))
         add_home(package, paths);
     return paths;
 }

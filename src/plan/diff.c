@@ -1,45 +1,45 @@
 #include "plan/diff.h"
 
 #include "base/limits.h"
+#include "plan/desk.h"
 #include "plan/planner.h"
-#include "plan/scratch.h"
 #include "state/inspect.h"
 
 #include <string.h>
 
 /* Both sides are laid out as trees, "a" and "b", so that one git compares them all. */
 static bool
-add_side(Scratch *scratch, const char *side, const char *name, GBytes *text, GError **error)
+add_side(Desk *desk, const char *side, const char *name, GBytes *text, GError **error)
 {
     g_autofree char *path = g_strconcat(side, "/", name, NULL);
 
     if (text == NULL || !is_mergeable(slice_of_bytes(text)))
-        return text == NULL || scratch_write(scratch, path, text, error);
+        return text == NULL || desk_write(desk, path, text, error);
     g_autoptr(GBytes) lines = text_with_line_ends(slice_of_bytes(text), "\n");
-    return scratch_write(scratch, path, lines, error);
+    return desk_write(desk, path, lines, error);
 }
 
-static Scratch *
+static Desk *
 trees_new(GError **error)
 {
-    g_autoptr(Scratch) scratch = scratch_new(error);
+    g_autoptr(Desk) desk = desk_new(error);
     g_autoptr(GBytes) nothing = g_bytes_new("", 0);
 
-    if (scratch == NULL || !add_side(scratch, "a", ".same", nothing, error) ||
-        !add_side(scratch, "b", ".same", nothing, error))
+    if (desk == NULL || !add_side(desk, "a", ".same", nothing, error) ||
+        !add_side(desk, "b", ".same", nothing, error))
         return NULL;
-    return g_steal_pointer(&scratch);
+    return g_steal_pointer(&desk);
 }
 
 static char *
-compare_trees(Scratch *scratch, GError **error)
+compare_trees(Desk *desk, GError **error)
 {
     const char *argv[] = {"git",        "-c",          "core.quotePath=false", "diff",
                           "--no-index", "--no-prefix", "--no-renames",         "a",
                           "b",          NULL};
     g_auto(ProcessResult) result = {0};
 
-    if (!scratch_run(scratch, argv, &result, error))
+    if (!desk_run(desk, argv, &result, error))
         return NULL;
     if (result.status > 1) {
         fail(error, E_IO, "git diff failed: %s", g_strchomp(result.err->str));
@@ -56,7 +56,7 @@ compare_trees(Scratch *scratch, GError **error)
 }
 
 static bool
-add_change(const Plan *plan, Scratch *scratch, const Change *change, GError **error)
+add_change(const Plan *plan, Desk *desk, const Change *change, GError **error)
 {
     g_autoptr(GBytes) before = NULL;
     g_autoptr(GBytes) after = NULL;
@@ -66,23 +66,23 @@ add_change(const Plan *plan, Scratch *scratch, const Change *change, GError **er
         return false;
     if (change->content != NULL && (after = content_read(change->content, error)) == NULL)
         return false;
-    return add_side(scratch, "a", change->path, before, error) &&
-           add_side(scratch, "b", change->path, after, error);
+    return add_side(desk, "a", change->path, before, error) &&
+           add_side(desk, "b", change->path, after, error);
 }
 
 char *
 plan_diff(const Plan *plan, GError **error)
 {
-    g_autoptr(Scratch) scratch = trees_new(error);
+    g_autoptr(Desk) desk = trees_new(error);
 
-    for (guint i = 0; i < plan->changes->len && scratch != NULL; i++) {
+    for (guint i = 0; i < plan->changes->len && desk != NULL; i++) {
         const Change *change = plan->changes->pdata[i];
 
         if (!g_str_equal(change->path, MANIFEST_PATH) && !g_str_equal(change->path, LOCK_PATH) &&
-            !add_change(plan, scratch, change, error))
+            !add_change(plan, desk, change, error))
             return NULL;
     }
-    return scratch == NULL ? NULL : compare_trees(scratch, error);
+    return desk == NULL ? NULL : compare_trees(desk, error);
 }
 
 /* A part as lines to compare: a value is spread out, as it is stored on one line. */
@@ -128,7 +128,7 @@ name_in_tree(const Claim *claim, GHashTable *taken)
 }
 
 static bool
-add_sighting(Ledger *ledger, Scratch *scratch, Ancestors *ancestors, const Sighting *sighting,
+add_sighting(Ledger *ledger, Desk *desk, Ancestors *ancestors, const Sighting *sighting,
              const char *name, GError **error)
 {
     const Claim *claim = sighting->claim;
@@ -145,8 +145,7 @@ add_sighting(Ledger *ledger, Scratch *scratch, Ancestors *ancestors, const Sight
     g_autoptr(GBytes) now = read_sighted(ledger, sighting);
     g_autoptr(GBytes) before = spread(claim, written);
     g_autoptr(GBytes) after = spread(claim, now);
-    return add_side(scratch, "a", name, before, error) &&
-           add_side(scratch, "b", name, after, error);
+    return add_side(desk, "a", name, before, error) && add_side(desk, "b", name, after, error);
 }
 
 char *
@@ -162,12 +161,12 @@ drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, GError **e
     g_autoptr(Inspection) inspection = inspect_claims(ledger, claims);
     g_autoptr(Ancestors) ancestors = ancestors_new(ledger, wish);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Scratch) scratch = trees_new(error);
-    for (guint i = 0; i < inspection->count && scratch != NULL; i++) {
+    g_autoptr(Desk) desk = trees_new(error);
+    for (guint i = 0; i < inspection->count && desk != NULL; i++) {
         g_autofree char *name = name_in_tree(claims->pdata[i], names);
 
-        if (!add_sighting(ledger, scratch, ancestors, &inspection->sightings[i], name, error))
+        if (!add_sighting(ledger, desk, ancestors, &inspection->sightings[i], name, error))
             return NULL;
     }
-    return scratch == NULL ? NULL : compare_trees(scratch, error);
+    return desk == NULL ? NULL : compare_trees(desk, error);
 }

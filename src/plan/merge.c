@@ -1,6 +1,6 @@
 #include "plan/merge.h"
 
-#include "plan/scratch.h"
+#include "plan/desk.h"
 #include "state/found.h"
 
 #include <string.h>
@@ -153,18 +153,18 @@ merge_by_line(const Versions *versions, const char *resolution, bool *conflict)
 {
     static const char *const names[] = {"workspace", "base", "package"};
     GBytes *texts[] = {versions->local, versions->base, versions->incoming};
-    g_autoptr(Scratch) scratch = scratch_new(NULL);
+    g_autoptr(Desk) desk = desk_new(NULL);
     g_auto(ProcessResult) result = {0};
 
     for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(GBytes) text = text_with_line_ends(slice_of_bytes(texts[i]), "\n");
 
-        if (scratch == NULL || !scratch_write(scratch, names[i], text, NULL))
+        if (desk == NULL || !desk_write(desk, names[i], text, NULL))
             return NULL;
     }
     const char *argv[] = {"git",    "merge-file", "-p",     resolution,
                           names[0], names[1],     names[2], NULL};
-    if (!scratch_run(scratch, argv, &result, NULL) || result.status > MOST_CONFLICTS_STATUS)
+    if (!desk_run(desk, argv, &result, NULL) || result.status > MOST_CONFLICTS_STATUS)
         return NULL;
     *conflict = result.status > 0;
 

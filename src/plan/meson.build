@@ -10,7 +10,7 @@ library_sources += files(
   'parts.c',
   'plan.c',
   'record.c',
-  'scratch.c',
+  'desk.c',
   'slot.c',
   'survey.c',
   'verdict.c',

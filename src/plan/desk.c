@@ -1,15 +1,15 @@
-#include "plan/scratch.h"
+#include "plan/desk.h"
 
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
 
-struct Scratch {
+struct Desk {
     char *folder;
 };
 
-Scratch *
-scratch_new(GError **error)
+Desk *
+desk_new(GError **error)
 {
     char *folder = g_build_filename(g_get_tmp_dir(), "outfit-XXXXXX", NULL);
 
@@ -18,23 +18,23 @@ scratch_new(GError **error)
         g_free(folder);
         return NULL;
     }
-    return g_memdup2(&(Scratch){folder}, sizeof(Scratch));
+    return g_memdup2(&(Desk){folder}, sizeof(Desk));
 }
 
 void
-scratch_free(Scratch *scratch)
+desk_free(Desk *desk)
 {
-    if (scratch == NULL)
+    if (desk == NULL)
         return;
-    fs_remove_tree(scratch->folder, NULL);
-    g_free(scratch->folder);
-    g_free(scratch);
+    fs_remove_tree(desk->folder, NULL);
+    g_free(desk->folder);
+    g_free(desk);
 }
 
 bool
-scratch_write(Scratch *scratch, const char *name, GBytes *bytes, GError **error)
+desk_write(Desk *desk, const char *name, GBytes *bytes, GError **error)
 {
-    g_autofree char *path = path_join(scratch->folder, name);
+    g_autofree char *path = path_join(desk->folder, name);
     g_autofree char *parent = path_parent(path);
     Slice text = slice_of_bytes(bytes);
 
@@ -45,12 +45,12 @@ scratch_write(Scratch *scratch, const char *name, GBytes *bytes, GError **error)
 }
 
 bool
-scratch_run(Scratch *scratch, const char *const *argv, ProcessResult *result, GError **error)
+desk_run(Desk *desk, const char *const *argv, ProcessResult *result, GError **error)
 {
     static const char *const env[] = {"GIT_DIR=/dev/null",     "GIT_WORK_TREE",
                                       "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null",
                                       "GIT_EXTERNAL_DIFF",     NULL};
 
-    return process_run(&(ProcessSpec){.argv = argv, .env = env, .cwd = scratch->folder}, result,
+    return process_run(&(ProcessSpec){.argv = argv, .env = env, .cwd = desk->folder}, result,
                        error);
 }

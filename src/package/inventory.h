@@ -15,10 +15,10 @@ typedef struct {
 typedef struct {
     GPtrArray *findings; /* Finding*. They borrow from the package. */
     GPtrArray *places;   /* The files and folders that they were found in. */
-} Survey;
+} Inventory;
 
 /* A path of a manifest that leads nowhere, and content that no tool here can hold, go to `notes`.
  */
-Survey *survey_package(const Package *package, Notes *notes);
-void survey_free(Survey *survey);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+Inventory *inventory_package(const Package *package, Notes *notes);
+void inventory_free(Inventory *inventory);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)

@@ -1,5 +1,5 @@
 /* Which places each layout has. */
-#include "package/survey.h"
+#include "package/inventory.h"
 
 #include "base/path.h"
 #include "base/text.h"
@@ -37,18 +37,18 @@ static const KindFolder TOOL_KIND_FOLDERS[] = {
 };
 
 void
-survey_free(Survey *survey)
+inventory_free(Inventory *inventory)
 {
-    g_ptr_array_unref(survey->findings);
-    g_ptr_array_unref(survey->places);
-    g_free(survey);
+    g_ptr_array_unref(inventory->findings);
+    g_ptr_array_unref(inventory->places);
+    g_free(inventory);
 }
 
 static bool
 has_kind(const Finder *finder, Kind kind)
 {
     for (guint i = 0; i < finder_count(finder); i++) {
-        if (((const Finding *)finder->survey->findings->pdata[i])->kind == kind)
+        if (((const Finding *)finder->inventory->findings->pdata[i])->kind == kind)
             return true;
     }
     return false;
@@ -103,7 +103,7 @@ take_tool_folders(Finder *finder, const Package *package)
 }
 
 static void
-survey_openpackage(Finder *finder, const Package *package)
+inventory_openpackage(Finder *finder, const Package *package)
 {
     take_kind_folders(finder, package->root);
     if (finder_count(finder) == 0 && package->watched == NULL) {
@@ -143,7 +143,7 @@ take_by_own_name(Finder *finder, const Package *package)
 }
 
 static void
-survey_loose(Finder *finder, const Package *package)
+inventory_loose(Finder *finder, const Package *package)
 {
     const char *home = package->home;
 
@@ -269,7 +269,7 @@ take_context_files(Finder *finder, const Package *package, const PluginManifest 
             continue;
         finder_add(finder, (Finding){KIND_INSTRUCTIONS, NULL, file->path, NULL,
                                      leads ? NULL : manifest->tool, NULL});
-        g_ptr_array_add(finder->survey->places, g_strdup(file->path));
+        g_ptr_array_add(finder->inventory->places, g_strdup(file->path));
     }
 }
 
@@ -291,7 +291,7 @@ report_foreign_parts(const Package *package, Notes *notes)
 }
 
 static void
-survey_plugin(Finder *finder, const Package *package, Notes *notes)
+inventory_plugin(Finder *finder, const Package *package, Notes *notes)
 {
     const PluginManifest *leading = package->manifests->pdata[0];
 
@@ -315,12 +315,12 @@ survey_plugin(Finder *finder, const Package *package, Notes *notes)
     finder->tool = NULL;
     finder->repeats = false;
     if (finder_count(finder) == 0 && !plugin_lists_content(find_listing(package)))
-        survey_loose(finder, package);
+        inventory_loose(finder, package);
     report_foreign_parts(package, notes);
 }
 
-Survey *
-survey_package(const Package *package, Notes *notes)
+Inventory *
+inventory_package(const Package *package, Notes *notes)
 {
     g_auto(Finder) finder = finder_new(package->tree);
 
@@ -328,10 +328,10 @@ survey_package(const Package *package, Notes *notes)
         finder_take(&finder, tree_find(package->tree, package->file),
                     layout_kind_of_file(package->label));
     else if (package->layout == LAYOUT_OPENPACKAGE)
-        survey_openpackage(&finder, package);
+        inventory_openpackage(&finder, package);
     else if (package->layout == LAYOUT_PLUGIN)
-        survey_plugin(&finder, package, notes);
+        inventory_plugin(&finder, package, notes);
     else if (package->layout == LAYOUT_LOOSE)
-        survey_loose(&finder, package);
-    return g_steal_pointer(&finder.survey);
+        inventory_loose(&finder, package);
+    return g_steal_pointer(&finder.inventory);
 }
