@@ -15,7 +15,8 @@ for line in sys.stdin:
     if request["method"] == "initialize":
         version = request["params"]["protocolVersion"]
         info = {"name": "kit", "version": "1"}
-        reply = {"result": {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": info}}
+        offer = {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": info}
+        reply = {"result": offer}
     elif request["method"] == "tools/list":
         tool = {"name": "echo", "description": "Echoes.", "inputSchema": {"type": "object"}}
         reply = {"result": {"tools": [tool]}}
@@ -52,19 +53,26 @@ FILES = {
         f"Read {ROOT}/data/greeting.txt.\n"
     ),
     "skills/audit/assets/logo.bin": b"\x00\xff\xfe\r\n",
-    "skills/long-winded/SKILL.md": f"---\nname: long-winded\ndescription: {'word ' * 400}\n---\nGo.\n",
+    "skills/long-winded/SKILL.md": (
+        f"---\nname: long-winded\ndescription: {'word ' * 400}\n---\nGo.\n"
+    ),
     "skills/saved-on-windows/SKILL.md": "\ufeff---\r\ndescription: Has no name.\r\n---\r\nGo.\r\n",
     "agents/reader.md": (
         "---\nname: reader\ndescription: Reads: never writes\ntools: Read, Grep\n"
         "model: sonnet\ncolor: blue\n---\nRead.\n"
     ),
-    "agents/team/writer.md": "---\nname: writer\ndescription: Writes.\nmodel: inherit\n---\nWrite.\n",
+    "agents/team/writer.md": (
+        "---\nname: writer\ndescription: Writes.\nmodel: inherit\n---\nWrite.\n"
+    ),
     "commands/greet.md": (
-        "---\ndescription: Greets\nargument-hint: [who]\nmodel: sonnet\n---\nGREET-MARK <$ARGUMENTS>\n"
+        "---\ndescription: Greets\nargument-hint: [who]\nmodel: sonnet\n---\n"
+        "GREET-MARK <$ARGUMENTS>\n"
     ),
     "commands/plain.md": "A command with no header.\n",
     "rules/always.md": "RULE-MARK: be brief.\n",
-    "rules/scoped.mdc": "---\ndescription: C style\nglobs: **/*.c\nalwaysApply: false\n---\nSCOPED-MARK\n",
+    "rules/scoped.mdc": (
+        "---\ndescription: C style\nglobs: **/*.c\nalwaysApply: false\n---\nSCOPED-MARK\n"
+    ),
     ".mcp.json": {
         "kit": {
             "command": "python3",
@@ -79,7 +87,9 @@ FILES = {
             "PreToolUse": hook(f'python3 "{ROOT}/hooks/guard.py"', matcher="Bash"),
         },
     },
-    "hooks/start": '# Not executable, and prints plain text.\ncat "$CLAUDE_PLUGIN_ROOT/data/greeting.txt"\n',
+    "hooks/start": (
+        '# Not executable, and prints plain text.\ncat "$CLAUDE_PLUGIN_ROOT/data/greeting.txt"\n'
+    ),
     "hooks/guard.py": GUARD,
     "data/greeting.txt": 'START-MARK says "hi" \\ café\n',
     "permissions.jsonc": {
