@@ -3,30 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-NODE_MAJOR=22
+# shellcheck source=tools/setup.sh
+. tools/setup.sh
+
 clients=$PWD/build/clients
 pins=tests/conformance/package.json
-
-die() {
-    printf 'conformance: %s\n' "$1" >&2
-    exit 1
-}
-
-has_node() {
-    command -v node >/dev/null && command -v npm >/dev/null &&
-        (($(node -p 'parseInt(process.versions.node)') >= NODE_MAJOR))
-}
-
-need_node() {
-    has_node && return
-    PATH=$PWD/build/node/bin:$PATH
-    has_node && return
-    command -v micromamba >/dev/null ||
-        die "the clients need Node $NODE_MAJOR or later with npm. Install that, or micromamba to get it."
-    micromamba create --yes --quiet --prefix "$PWD/build/node" --override-channels \
-        --channel conda-forge "nodejs=$NODE_MAJOR"
-    hash -r
-}
 
 need_namespaces() {
     unshare -n true 2>/dev/null || unshare -rn true 2>/dev/null ||
@@ -44,6 +25,7 @@ has_clients() {
 
 need_clients() {
     has_clients && return
+    has npm || die "installing the clients takes npm"
     mkdir -p "$clients"
     cp "$pins" "$clients"
     npm install --prefix "$clients" --no-audit --no-fund --loglevel=error
@@ -52,4 +34,4 @@ need_clients() {
 need_namespaces
 need_node
 need_clients
-PATH=$clients/node_modules/.bin:$PATH exec "${PYTHON:-/usr/bin/python3}" -m pytest -q tests/conformance "$@"
+PATH=$clients/node_modules/.bin:$PATH exec "$PYTHON" -m pytest -q tests/conformance "$@"

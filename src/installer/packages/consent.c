@@ -13,6 +13,7 @@ digest_grants(const GPtrArray *grants)
 
         hasher_add_field(&hasher, grant->when);
         hasher_add_field(&hasher, grant->command);
+        hasher_add(&hasher, &grant->files, sizeof grant->files);
     }
     Digest digest = hasher_finish(&hasher);
     return digest_hex(&digest);
