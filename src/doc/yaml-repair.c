@@ -16,7 +16,12 @@ typedef struct {
     size_t indent;
 } Line;
 
-static void repair_block(Slice block, guint depth, GString *out);
+typedef struct {
+    GString *out;
+    bool has_anchor; /* Until there is one, "*name" is text. */
+} Repair;
+
+static void repair_block(Repair *repair, Slice block, guint depth);
 
 static bool
 starts_with_any(Slice slice, const char *bytes)
@@ -146,9 +151,13 @@ try_yaml(Slice text)
 static Slice
 without_quotes(Slice text)
 {
-    if (text.size >= 2 && starts_with_any(text, "\"'") && text.data[text.size - 1] == text.data[0])
-        return (Slice){text.data + 1, text.size - 2};
-    return text;
+    if (text.size < 2 || !starts_with_any(text, "\"'") || text.data[text.size - 1] != text.data[0])
+        return text;
+
+    /* In `"a" or "b"` the first quote is closed at the end of its word, and so wraps nothing. */
+    const char *next = memchr(text.data + 1, text.data[0], text.size - 2);
+    bool closes_early = next != NULL && next[-1] != ' ' && (next[1] == ' ' || next[1] == ',');
+    return closes_early ? text : (Slice){text.data + 1, text.size - 2};
 }
 
 static Slice
@@ -218,10 +227,19 @@ is_nested_block(const Line *line, Slice rest)
     return false;
 }
 
+/* An alias, such as *defaults, cannot be tried apart from the entry that has its anchor. */
+static bool
+is_alias(const Repair *repair, Slice value)
+{
+    return repair->has_anchor && slice_has_prefix(value, "*") && value.size > 1 &&
+           key_size(after(value, 1)) == value.size - 1 && memchr(value.data, '.', value.size) == NULL;
+}
+
 /* `rest` is the lines that continue `line`. */
 static void
-repair_entry(const Line *line, Slice rest, guint depth, GString *out)
+repair_entry(Repair *repair, const Line *line, Slice rest, guint depth)
 {
+    GString *out = repair->out;
     gsize start = out->len;
 
     append_slice(out, line->lead);
@@ -231,20 +249,16 @@ repair_entry(const Line *line, Slice rest, guint depth, GString *out)
     g_string_append_c(out, '\n');
     append_slice(out, rest);
 
-    /* An alias, such as *defaults, cannot be read apart from the entry that has its anchor. */
-    bool is_alias = slice_has_prefix(line->value, "*") && line->value.size > 1 &&
-                    g_ascii_isalpha(line->value.data[1]) &&
-                    key_size(after(line->value, 1)) == line->value.size - 1 &&
-                    memchr(line->value.data, '.', line->value.size) == NULL;
     g_autoptr(Node) as_written = try_yaml((Slice){out->str + start, out->len - start});
     bool is_block_text = starts_with_any(line->value, "|>") && line->value.size <= 2;
-    if ((as_written != NULL && !line_misleads(line)) || is_alias || is_block_text)
+    repair->has_anchor |= as_written != NULL && slice_has_prefix(line->value, "&");
+    if ((as_written != NULL && !line_misleads(line)) || is_alias(repair, line->value) || is_block_text)
         return;
 
     g_string_truncate(out, value_start);
     if (is_nested_block(line, rest)) {
         g_string_append_c(out, '\n');
-        repair_block(rest, depth + 1, out);
+        repair_block(repair, rest, depth + 1);
         return;
     }
 
@@ -269,7 +283,7 @@ take_continuation(Slice *block, const Line *first)
         bool is_sibling = line.key.size > 0 || (line.lead.size > 0 && first->key.size == 0);
         /* After a value, one stray space before a key is a slip and not a continuation. */
         size_t slack = first->key.size > 0 && first->value.size > 0 &&
-                       !starts_with_any(first->value, "|>[{#&") && !is_prose(first);
+                       !starts_with_any(first->value, "|>[{#&");
         if (is_sibling && line.indent <= first->indent + slack)
             break;
         *block = ahead;
@@ -279,8 +293,9 @@ take_continuation(Slice *block, const Line *first)
 }
 
 static void
-repair_block(Slice block, guint depth, GString *out)
+repair_block(Repair *repair, Slice block, guint depth)
 {
+    GString *out = repair->out;
     size_t indent = G_MAXSIZE;
     Slice text;
 
@@ -298,7 +313,7 @@ repair_block(Slice block, guint depth, GString *out)
         indent = MIN(indent, line.indent);
         line.lead = after(line.lead, line.indent - indent);
         line.indent = indent;
-        repair_entry(&line, take_continuation(&block, &line), depth, out);
+        repair_entry(repair, &line, take_continuation(&block, &line), depth);
     }
 }
 
@@ -322,8 +337,8 @@ GString *
 header_repair(Slice header)
 {
     g_autoptr(GString) spaced = untabify(header);
-    GString *out = g_string_sized_new(spaced->len);
+    Repair repair = {.out = g_string_sized_new(spaced->len)};
 
-    repair_block((Slice){spaced->str, spaced->len}, 0, out);
-    return out;
+    repair_block(&repair, (Slice){spaced->str, spaced->len}, 0);
+    return repair.out;
 }

@@ -2,6 +2,8 @@ unit_tests = [
   'base',
   'settings',
   'prose',
+  'doc',
+  'edit',
   'txn',
 ]
 
