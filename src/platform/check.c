@@ -126,7 +126,7 @@ check_project_path(Report *report, const Node *node, const char *path)
 static void
 check_condition(Report *report, const Node *condition)
 {
-    if (!report_check_fields(report, condition, "a condition", CONDITION_FIELDS))
+    if (!report_check_strictly(report, condition, "a condition", CONDITION_FIELDS))
         return;
     for (guint i = 0; i < node_length(condition); i++) {
         const Node *test = node_at(condition, i);

@@ -139,8 +139,8 @@ report_check_value(Report *report, const Node *value, const Field *field)
                         field->choices, value->text);
 }
 
-bool
-report_check_fields(Report *report, const Node *map, const char *what, const Field *fields)
+static bool
+check_fields(Report *report, const Node *map, const char *what, const Field *fields, bool strictly)
 {
     if (map->kind != NODE_MAP)
         return report_error(report, map, "%s must be an object", what);
@@ -162,8 +162,23 @@ report_check_fields(Report *report, const Node *map, const char *what, const Fie
         if (strings_contain(names, value->key) || g_str_equal(value->key, "$comment"))
             continue;
         g_autofree char *hint = report_hint(value->key, names);
-        report_warning(report, value, "%s has no field '%s', so it is ignored%s", what, value->key,
-                       hint);
+        if (strictly)
+            report_error(report, value, "%s has no field '%s'%s", what, value->key, hint);
+        else
+            report_warning(report, value, "%s has no field '%s', so it is ignored%s", what,
+                           value->key, hint);
     }
     return report->errors == errors;
+}
+
+bool
+report_check_fields(Report *report, const Node *map, const char *what, const Field *fields)
+{
+    return check_fields(report, map, what, fields, false);
+}
+
+bool
+report_check_strictly(Report *report, const Node *map, const char *what, const Field *fields)
+{
+    return check_fields(report, map, what, fields, true);
 }

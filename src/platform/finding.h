@@ -53,5 +53,8 @@ bool report_check_value(Report *report, const Node *value, const Field *field);
  * in "a flow". False if there was an error. */
 bool report_check_fields(Report *report, const Node *map, const char *what, const Field *fields);
 
+/* The same where a field that is ignored would change the meaning: an unknown one is an error. */
+bool report_check_strictly(Report *report, const Node *map, const char *what, const Field *fields);
+
 /* " (did you mean 'x'?)" for the nearest of `names`, or "". */
 char *report_hint(const char *typed, const GPtrArray *names);

@@ -55,6 +55,27 @@ fail_in_flow(const FlowContext *context, const Node *node, const char *code, con
     return fail_at(error, code, entry->file, node->line > 1 ? node->line : entry->line, "%s", text);
 }
 
+/* Fails on a `{x}` that is left in `path` and that no file will fill in. */
+static bool
+check_filled(const FlowContext *context, const char *path, const Node *node, GError **error)
+{
+    for (;; path++) {
+        g_autofree char *name = variables_next(&path);
+
+        if (name == NULL)
+            return true;
+        if (variables_include(VARIABLES_OF_FILE, name))
+            continue;
+        g_autoptr(GPtrArray) known = strings_new();
+
+        for (guint i = 0; i < node_length(context->variables); i++)
+            strings_add_once(known, node_at(context->variables, i)->key);
+        g_autofree char *hint = report_hint(name, known);
+        g_autofree char *text = g_strdup_printf("there is no variable '%s'%s", name, hint);
+        return fail_in_flow(context, node, E_INVALID, text, error);
+    }
+}
+
 bool
 flow_place(const FlowContext *context, const char *path, const Node *node, char **place,
            GError **error)
@@ -65,6 +86,8 @@ flow_place(const FlowContext *context, const char *path, const Node *node, char 
     *place = NULL;
     if (filled == NULL)
         return true;
+    if (!check_filled(context, filled, node, error))
+        return false;
     const char *in_root = *filled == '/' ? path_below(filled, workspace->root) : NULL;
 
     *place = workspace->scope == SCOPE_USER ? place_in_home(filled, workspace->home, context->env)
