@@ -25,19 +25,18 @@ add_project_arguments(
   language: 'c',
 )
 
-libraries = [
-  dependency('glib-2.0', version: '>= 2.72', include_type: 'system'),
-  dependency('yaml-0.1'),
-  dependency('jansson'),
-  dependency('nettle'),
-  dependency('libarchive'),
-  dependency('libxxhash'),
-  dependency('threads'),
-]
+library_names = ['glib-2.0', 'yaml-0.1', 'jansson', 'nettle', 'libarchive', 'libxxhash']
+libraries = [dependency('threads')]
+foreach name : library_names
+  version = name == 'glib-2.0' ? '>= 2.72' : '>= 0'
+  libraries += dependency(name, version: version, include_type: 'system')
+endforeach
 includes = include_directories('include', 'src')
 
 subdir('data')
 subdir('src')
+subdir('src/api')
 subdir('src/cli')
+subdir('examples/auditor')
 subdir('tests/unit')
 subdir('tests/fuzz')

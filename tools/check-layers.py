@@ -10,7 +10,7 @@ INCLUDE = re.compile(r'#include "([\w-]+)/')
 
 def layers() -> list[str]:
     listed = (SOURCE / "meson.build").read_text().partition("layers = [")[2].partition("]")[0]
-    return [*re.findall(r"'([\w-]+)'", listed), "cli"]
+    return [*re.findall(r"'([\w-]+)'", listed), "api", "cli"]
 
 
 def main() -> int:

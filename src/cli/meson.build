@@ -10,6 +10,7 @@ program_sources = files(
   'inspect.c',
   'reconcile.c',
   'summary.c',
+  'cmd-installers.c',
   'cmd-undo.c',
   'cmd-validate.c',
   'command.c',

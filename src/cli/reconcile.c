@@ -14,7 +14,7 @@ typedef struct {
 } Session;
 
 static bool
-read_policy(const char *word, Request *request, GError **error)
+read_policy(const char *word, ClashPolicy *on_clash, EditPolicy *on_edit, GError **error)
 {
     static const ClashPolicy clashes[] = {CLASH_NAMESPACE, CLASH_OVERWRITE, CLASH_SKIP, CLASH_ASK,
                                           CLASH_NAMESPACE};
@@ -24,26 +24,35 @@ read_policy(const char *word, Request *request, GError **error)
                      "--conflicts", error);
 
     if (index >= (int)G_N_ELEMENTS(clashes))
-        request->edits = edits[(size_t)index - G_N_ELEMENTS(clashes)];
+        *on_edit = edits[(size_t)index - G_N_ELEMENTS(clashes)];
     else if (index >= 0)
-        request->clashes = clashes[index];
+        *on_clash = clashes[index];
     return index >= 0;
 }
 
-static bool
-read_options(const Invocation *call, Request *request, GError **error)
+bool
+read_conflict_options(const Invocation *call, ClashPolicy *clashes, EditPolicy *edits,
+                      GError **error)
 {
     const char *policies = option_value(call, "conflicts");
     g_auto(GStrv) words = g_strsplit(policies == NULL ? "" : policies, ",", -1);
 
     if (option_given(call, "force")) {
-        request->clashes = CLASH_OVERWRITE;
-        request->edits = EDITS_SOURCE;
+        *clashes = CLASH_OVERWRITE;
+        *edits = EDITS_SOURCE;
     }
     for (char **word = words; *word != NULL; word++) {
-        if (!read_policy(g_strstrip(*word), request, error))
+        if (!read_policy(g_strstrip(*word), clashes, edits, error))
             return false;
     }
+    return true;
+}
+
+static bool
+read_options(const Invocation *call, Request *request, GError **error)
+{
+    if (!read_conflict_options(call, &request->clashes, &request->edits, error))
+        return false;
     if (option_given(call, "exec") && option_given(call, "no-exec"))
         return fail(error, E_USAGE, "--exec and --no-exec exclude each other");
     if (option_given(call, "exec"))

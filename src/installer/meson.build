@@ -1,4 +1,5 @@
 library_sources += files(
+  'catalog.c',
   'lifecycle.c',
   'otlp.c',
   'plugins/executable.c',

@@ -13,3 +13,11 @@ foreach name : unit_tests
 endforeach
 
 executable('doc-driver', 'doc-driver.c', dependencies: core_dependency)
+
+# Through the public header and the library that is installed.
+test_program = executable(
+  'test-library',
+  'test-library.c',
+  dependencies: [auditor, host_libraries],
+)
+test('library', test_program, protocol: 'tap')

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define OWNER_PREFIX "installer:"
-
 typedef struct {
     Installer installer;
     Node *description; /* The installer's strings point into it. */
@@ -97,7 +95,7 @@ static bool
 plan(InstallerRun *run, GError **error)
 {
     const PluginPolicy *policy = run->data;
-    g_autofree char *owner = g_strconcat(OWNER_PREFIX, run->installer->id, NULL);
+    g_autofree char *owner = g_strconcat(INSTALLER_OWNER_PREFIX, run->installer->id, NULL);
     g_autoptr(Node) operations = ((const Plugin *)run->installer->data)->plans
                                      ? call_for_list(run, "plan", run->answers, error)
                                      : node_new_list();

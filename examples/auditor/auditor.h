@@ -1,0 +1,5 @@
+#pragma once
+
+#include <outfit.h>
+
+extern const OutfitInstaller AUDITOR;
