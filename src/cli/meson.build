@@ -1,6 +1,7 @@
 program_sources = files(
   'arguments.c',
   'cmd-help.c',
+  'cmd-outdated.c',
   'cmd-platforms.c',
   'cmd-install.c',
   'cmd-list.c',

@@ -1,29 +1,14 @@
 /* From what the user typed to entries of the manifest. */
-#include "package/resolver.h"
+#include "package/query.h"
 
 #include "base/path.h"
 #include "base/text.h"
 #include "package/address.h"
 #include "package/layout.h"
-#include "package/plugin.h"
 
 #include <string.h>
 
-#define EVERY_PLUGIN "*"
 #define DEEPEST_ITEM 5
-
-typedef struct {
-    Resolver *resolver;
-    const Manifest *manifest;
-    const GPtrArray *plugins;
-    Source *source;
-    GPtrArray *only;
-    const Dependency *plain; /* The manifest's entry for this source that names no plugin. */
-    GHashTable *listed;      /* A plugin's name to the manifest's entry for it. */
-    GHashTable *taken;       /* The names of `result`. */
-    GPtrArray *result;
-    Spot spot;
-} Query;
 
 static void
 query_clear(Query *query)
@@ -161,8 +146,8 @@ add_result(Query *query, const char *name, const Source *source, const char *plu
     g_ptr_array_add(query->result, dependency);
 }
 
-static void
-add_known(Query *query, const Dependency *known, const GPtrArray *only)
+void
+query_add_known(Query *query, const Dependency *known, const GPtrArray *only)
 {
     g_autoptr(Source) source = source_copy(known->source);
 
@@ -178,8 +163,8 @@ is_free(const Query *query, const char *name)
            !g_hash_table_contains(query->taken, name);
 }
 
-static void
-add_new(Query *query, const char *wanted, const char *plugin, const GPtrArray *only)
+void
+query_add_new(Query *query, const char *wanted, const char *plugin, const GPtrArray *only)
 {
     g_autofree char *name = package_name_from(wanted);
     g_autofree char *first = g_strdup(name);
@@ -198,7 +183,7 @@ answer_from_manifest(Query *query)
     consult_manifest(query);
     if (length_of(query->plugins) == 0) {
         if (query->plain != NULL)
-            add_known(query, query->plain, query->only);
+            query_add_known(query, query->plain, query->only);
         return query->plain != NULL;
     }
     for (guint i = 0; i < query->plugins->len; i++) {
@@ -206,7 +191,8 @@ answer_from_manifest(Query *query)
             return false;
     }
     for (guint i = 0; i < query->plugins->len; i++)
-        add_known(query, g_hash_table_lookup(query->listed, query->plugins->pdata[i]), query->only);
+        query_add_known(query, g_hash_table_lookup(query->listed, query->plugins->pdata[i]),
+                        query->only);
     return true;
 }
 
@@ -237,15 +223,14 @@ open_source(Query *query, const char *revision, GError **error)
     Resolver *resolver = query->resolver;
     g_autoptr(Source) source = address_look_up(resolver->workspace, query->manifest, query->source);
     g_autoptr(GPtrArray) ranges = strings_new();
-    g_autofree char *label = layout_label(source);
-    g_autofree char *name = layout_name_of_label(label);
+
     g_autofree char *version = NULL;
 
     if (address_is_range(source->kind, source->ref))
         g_ptr_array_add(ranges, g_strdup(source->ref));
     Volume *volume = revision != NULL
                          ? shelf_open(resolver->shelf, source, revision, error)
-                         : resolver_open_latest(resolver, source, name, ranges, &version, error);
+                         : resolver_open_latest(resolver, source, ranges, &version, error);
     if (volume == NULL)
         return false;
     if (query->source->subpath != NULL && tree_find(volume->tree, query->source->subpath) != NULL) {
@@ -256,141 +241,6 @@ open_source(Query *query, const char *revision, GError **error)
     }
     spot_clear(&query->spot);
     return spot_find(&query->spot, resolver->shelf, volume, source, NULL, error);
-}
-
-static void
-add_plugin(Query *query, const char *plugin, const GPtrArray *only)
-{
-    const Dependency *known = g_hash_table_lookup(query->listed, plugin);
-
-    if (known != NULL)
-        add_known(query, known, only);
-    else
-        add_new(query, plugin, plugin, only);
-}
-
-/* The folder of an entry that lies in the marketplace's own tree, or NULL. */
-static char *
-local_folder(const Query *query, const Marketplace *marketplace, const char *plugin, GError **error)
-{
-    const Node *entry = g_hash_table_lookup(marketplace->entries, plugin);
-    g_autoptr(Source) source = NULL;
-    char *folder = NULL;
-
-    marketplace_locate(marketplace, query->spot.volume->tree, entry, &folder, &source, error);
-    return folder;
-}
-
-static void
-add_every_plugin(Query *query, const Marketplace *marketplace, GPtrArray *chosen)
-{
-    for (guint i = 0; i < marketplace->names->len; i++) {
-        char *name = marketplace->names->pdata[i];
-        g_autoptr(GError) problem = NULL;
-
-        if (!g_hash_table_contains(query->listed, name))
-            g_free(local_folder(query, marketplace, name, &problem));
-        if (problem == NULL)
-            g_ptr_array_add(chosen, name);
-        else
-            notes_add(query->resolver->workspace->notes, NOTE_WARNING, NULL, NULL, "%s",
-                      problem->message);
-    }
-}
-
-static bool
-ask_for_plugins(const Query *query, const Marketplace *marketplace, GPtrArray *chosen,
-                GError **error)
-{
-    const Workspace *workspace = query->resolver->workspace;
-    const GPtrArray *names = marketplace->names;
-
-    if (workspace->console.choose == NULL || workspace->yes) {
-        g_autofree char *list = strings_join(names, ", ");
-
-        return fail(error, E_NEEDS_ANSWER,
-                    "this marketplace has %u plugins: %s\n"
-                    "Choose with --plugins NAME..., or take them all with --plugins '*'.",
-                    names->len, list);
-    }
-    g_autofree Choice *choices = g_new(Choice, names->len);
-    for (guint i = 0; i < names->len; i++) {
-        const Node *entry = g_hash_table_lookup(marketplace->entries, names->pdata[i]);
-
-        choices[i] = (Choice){names->pdata[i], node_get_text(entry, "description"), 0,
-                              g_hash_table_contains(query->listed, names->pdata[i])};
-    }
-    if (!workspace->console.choose("Which plugins?", choices, names->len, true, error))
-        return false;
-    for (guint i = 0; i < names->len; i++) {
-        if (choices[i].chosen)
-            g_ptr_array_add(chosen, names->pdata[i]);
-    }
-    return chosen->len > 0 || fail(error, E_CANCELLED, "no plugin was chosen");
-}
-
-/* Adds to `chosen` the marketplace's own names for the plugins that were asked for. */
-static bool
-choose_plugins(Query *query, const Marketplace *marketplace, GPtrArray *chosen, GError **error)
-{
-    if (strings_contain(query->plugins, EVERY_PLUGIN) ||
-        (length_of(query->plugins) == 0 &&
-         (marketplace->names->len == 1 || query->only->len > 0))) {
-        add_every_plugin(query, marketplace, chosen);
-        return chosen->len > 0 || fail(error, E_NOT_FOUND, "this marketplace has no usable plugin");
-    }
-    for (guint i = 0; i < length_of(query->plugins); i++) {
-        const Node *entry = marketplace_entry(marketplace, query->plugins->pdata[i], error);
-
-        if (entry == NULL)
-            return false;
-        char *name = (char *)node_get_text(entry, "name");
-        if (!strings_contain(chosen, name))
-            g_ptr_array_add(chosen, name);
-    }
-    return chosen->len > 0 || ask_for_plugins(query, marketplace, chosen, error);
-}
-
-/* The patterns of `wanted` that the package at `spot` has an item for. */
-static GPtrArray *
-offered_at(const Spot *spot, const GPtrArray *wanted)
-{
-    g_autoptr(Package) package = spot_open(spot, NULL, NULL);
-    GPtrArray *offered = strings_new();
-
-    for (guint i = 0; i < wanted->len && package != NULL; i++) {
-        if (package_offers(package, wanted->pdata[i]))
-            g_ptr_array_add(offered, g_strdup(wanted->pdata[i]));
-    }
-    return offered;
-}
-
-/* Gives each selected item to the first of the plugins that has it, and a glob to all that do. */
-static bool
-share_out_selection(Query *query, const Marketplace *marketplace, const GPtrArray *chosen,
-                    GError **error)
-{
-    g_autoptr(GPtrArray) wanted = strings_copy(query->only);
-    g_autoptr(GPtrArray) missing = strings_copy(query->only);
-
-    for (guint i = 0; i < chosen->len && wanted->len > 0; i++) {
-        g_autofree char *folder = local_folder(query, marketplace, chosen->pdata[i], NULL);
-        const Node *entry = g_hash_table_lookup(marketplace->entries, chosen->pdata[i]);
-        const Spot spot = {query->spot.volume, folder, folder, entry, marketplace, NULL};
-        g_autoptr(GPtrArray) offered = folder == NULL ? strings_new() : offered_at(&spot, wanted);
-
-        if (offered->len > 0)
-            add_plugin(query, chosen->pdata[i], offered);
-        for (guint k = 0; k < offered->len; k++) {
-            strings_remove(missing, offered->pdata[k]);
-            if (strchr(offered->pdata[k], '*') == NULL)
-                strings_remove(wanted, offered->pdata[k]);
-        }
-    }
-    return missing->len == 0 || fail(error, E_NOT_FOUND,
-                                     "found no %s in this marketplace's own plugins\n"
-                                     "Name the plugin that has it with --plugins.",
-                                     (const char *)missing->pdata[0]);
 }
 
 static bool
@@ -404,41 +254,11 @@ add_package(Query *query, GError **error)
     g_autofree char *by_name =
         path_join(source->location, source->subpath == NULL ? "" : source->subpath);
     if (query->plain != NULL)
-        add_known(query, query->plain, query->only);
+        query_add_known(query, query->plain, query->only);
     else
-        add_new(query, source->kind == SOURCE_REGISTRY ? by_name : package->name, NULL,
-                query->only);
+        query_add_new(query, source->kind == SOURCE_REGISTRY ? by_name : package->name, NULL,
+                      query->only);
     return true;
-}
-
-/* Whether to install the folder as it is, although it has a marketplace. */
-static bool
-is_package_itself(const Query *query, const Marketplace *marketplace)
-{
-    const Spot *spot = &query->spot;
-    bool has_manifest = package_has_manifest(spot->volume->tree, spot->path);
-
-    if (marketplace->names->len == 1 && has_manifest) {
-        const char *name = marketplace->names->pdata[0];
-        g_autofree char *folder = local_folder(query, marketplace, name, NULL);
-
-        if (g_strcmp0(folder, spot->path) == 0 && !g_hash_table_contains(query->listed, name) &&
-            !plugin_lists_content(g_hash_table_lookup(marketplace->entries, name)))
-            return length_of(query->plugins) == 0 || strings_contain(query->plugins, name) ||
-                   strings_contain(query->plugins, EVERY_PLUGIN);
-    }
-    if (length_of(query->plugins) > 0)
-        return false;
-    if (marketplace->names->len == 0 ||
-        layout_find_file(spot->volume->tree, spot->path, MANIFEST_NAME) != NULL)
-        return true;
-    if (query->only->len == 0)
-        return false;
-    bool has_top_level = false;
-    for (const KindFolder *kind = KIND_FOLDERS; kind->name != NULL; kind++)
-        has_top_level |= layout_find_folder(spot->volume->tree, spot->path, kind->name) != NULL;
-    g_autoptr(GPtrArray) offered = has_top_level ? offered_at(spot, query->only) : NULL;
-    return length_of(offered) == query->only->len;
 }
 
 static bool
@@ -446,27 +266,18 @@ answer_from_source(Query *query, GError **error)
 {
     Tree *tree = query->spot.volume->tree;
     const char *folder = query->spot.path;
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    bool has_choice = marketplace_find_file(tree, folder) != NULL && !package_is_bmad(tree, folder);
 
     consult_manifest(query);
-    if (length_of(query->plugins) == 0 &&
-        (marketplace_find_file(tree, folder) == NULL || package_is_bmad(tree, folder)))
-        return add_package(query, error);
-    if (marketplace_find_file(tree, folder) == NULL &&
-        strings_contain(query->plugins, EVERY_PLUGIN))
+    if (!has_choice &&
+        (length_of(query->plugins) == 0 || strings_contain(query->plugins, EVERY_PLUGIN)))
         return add_package(query, error);
     const Marketplace *marketplace = volume_marketplace(query->spot.volume, folder, error);
     if (marketplace == NULL)
         return false;
-    if (is_package_itself(query, marketplace))
-        return add_package(query, error);
-    if (!choose_plugins(query, marketplace, chosen, error))
-        return false;
-    if (query->only->len > 0 && chosen->len > 1)
-        return share_out_selection(query, marketplace, chosen, error);
-    for (guint i = 0; i < chosen->len; i++)
-        add_plugin(query, chosen->pdata[i], query->only);
-    return true;
+    return query_means_whole_folder(query, marketplace)
+               ? add_package(query, error)
+               : query_add_plugins(query, marketplace, error);
 }
 
 /* Whether the revision that is pinned already gives only what the manifest has. Anything new is
@@ -507,7 +318,7 @@ answer_by_name(Query *query)
         return false;
     if (first != NULL)
         select_path(query, source->subpath);
-    add_known(query, known, query->only);
+    query_add_known(query, known, query->only);
     return true;
 }
 

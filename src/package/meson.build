@@ -1,11 +1,13 @@
 library_sources += files(
   'address.c',
   'apm.c',
+  'choose.c',
   'dependency-read.c',
   'dependency.c',
   'fields.c',
   'finder.c',
   'identify.c',
+  'inventory.c',
   'items.c',
   'layout.c',
   'lock.c',
@@ -18,5 +20,4 @@ library_sources += files(
   'resolver.c',
   'shelf.c',
   'support.c',
-  'inventory.c',
 )

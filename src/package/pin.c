@@ -85,22 +85,18 @@ can_stay_closed(const Visit *visit, const ResolveOptions *options)
     return !options->update_all && !strings_contain(options->update, before->name);
 }
 
+/* Adds to an error who asked for the package. */
 static bool
 explain(const Visit *visit, GError **error)
 {
     const Dependency *dependency = visit->resolved->dependency;
+    g_autofree char *chain = visit_chain(visit->parent);
+    g_autofree char *wish = g_strjoin(" ", dependency->name, dependency->source->ref, NULL);
 
-    if (visit->parent != NULL) {
-        g_autofree char *chain = visit_chain(visit->parent);
-
-        error_advise(error, "%s needs %s%s%s.", chain, dependency->name,
-                     dependency->source->ref == NULL ? "" : " ",
-                     dependency->source->ref == NULL ? "" : dependency->source->ref);
-    } else if (visit->resolved->before != NULL || length_of(visit->demands) > 0) {
-        error_advise(error, "%s:%u asks for %s%s%s.", MANIFEST_PATH, dependency->line,
-                     dependency->name, dependency->source->ref == NULL ? "" : " ",
-                     dependency->source->ref == NULL ? "" : dependency->source->ref);
-    }
+    if (visit->parent != NULL)
+        error_advise(error, "%s needs %s.", chain, wish);
+    else
+        error_advise(error, "%s:%u asks for %s.", MANIFEST_PATH, dependency->line, wish);
     for (guint i = 0; i < length_of(visit->demands); i++) {
         const Demand *demand = visit->demands->pdata[i];
 
@@ -139,10 +135,10 @@ locate(guint index, void *data, GError **error)
     combine_demands(visit, source, ranges);
     entry->source = address_for_lock(source);
     entry->plugin = g_strdup(visit->resolved->dependency->plugin);
-    Volume *volume = visit->revision != NULL
-                         ? shelf_open(batch->resolver->shelf, source, visit->revision, error)
-                         : resolver_open_latest(batch->resolver, source, entry->name, ranges,
-                                                &entry->version, error);
+    Volume *volume =
+        visit->revision != NULL
+            ? shelf_open(batch->resolver->shelf, source, visit->revision, error)
+            : resolver_open_latest(batch->resolver, source, ranges, &entry->version, error);
     if (volume == NULL ||
         !spot_find(&visit->spot, batch->resolver->shelf, volume, source, entry->plugin, error))
         return explain(visit, error);

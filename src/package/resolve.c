@@ -211,7 +211,8 @@ reconcile(Walk *walk, const Visit *asker, const Dependency *dependency, GError *
 
     if (source == NULL)
         return false;
-    if (held->parent == asker && resolved->dependency == dependency)
+    /* A branch stands as it was opened, and a range was met when the version was chosen. */
+    if (resolved->dependency == dependency)
         return true;
     const char *ref = dependency->source->ref;
     bool same = address_same(walk->resolver->workspace, source, resolved->source);

@@ -61,3 +61,7 @@ bool resolver_open(Resolver *resolver, Resolved *resolved, GError **error);
 
 /* The package as an entry of the old lock pins it: the base of a merge. */
 Package *resolver_open_locked(Resolver *resolver, const LockEntry *entry, GError **error);
+
+/* Sets `*version` if the source has a release past the range that `resolved` is held to. */
+bool resolver_newest_version(Resolver *resolver, const Resolved *resolved, char **version,
+                             GError **error);

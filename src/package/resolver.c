@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "package/address.h"
+#include "package/layout.h"
 #include "source/semver.h"
 
 Resolver *
@@ -23,33 +24,86 @@ resolver_free(Resolver *resolver)
     g_free(resolver);
 }
 
-Volume *
-resolver_open_latest(Resolver *resolver, const Source *source, const char *name,
-                     const GPtrArray *ranges, char **version, GError **error)
+static bool
+satisfies_all(const char *tag, const GPtrArray *ranges, bool with_prereleases)
 {
-    g_autofree char *chosen = NULL;
-    bool by_name = source->kind == SOURCE_NPM || source->kind == SOURCE_REGISTRY;
+    for (guint i = 0; i < ranges->len; i++) {
+        if (!semver_satisfies(semver_of_tag(tag), ranges->pdata[i], with_prereleases))
+            return false;
+    }
+    return true;
+}
+
+/* A prerelease is chosen only where no release would do. */
+static const char *
+choose_tag(const GPtrArray *tags, const GPtrArray *ranges)
+{
+    g_autoptr(GPtrArray) fitting = g_ptr_array_new();
+
+    for (guint pass = 0; pass < 2 && fitting->len == 0; pass++) {
+        for (guint i = 0; i < tags->len; i++) {
+            if (semver_of_tag(tags->pdata[i]) != NULL &&
+                satisfies_all(tags->pdata[i], ranges, pass == 1))
+                g_ptr_array_add(fitting, tags->pdata[i]);
+        }
+    }
+    return semver_best(fitting, "*", true);
+}
+
+static char *
+version_number(const char *tag)
+{
+    const char *version = semver_of_tag(tag);
+
+    return version == NULL ? NULL : g_strdup(version + (*version == 'v'));
+}
+
+Volume *
+resolver_open_latest(Resolver *resolver, const Source *source, const GPtrArray *ranges,
+                     char **version, GError **error)
+{
     bool only_its_own = ranges->len == 1 && g_strcmp0(ranges->pdata[0], source->ref) == 0;
 
-    if (ranges->len == 0 || source->kind == SOURCE_PATH || source->kind == SOURCE_ARCHIVE ||
-        (by_name && only_its_own))
+    if (ranges->len == 0 || source->kind == SOURCE_PATH || source->kind == SOURCE_ARCHIVE)
         return shelf_open(resolver->shelf, source, NULL, error);
-    if (!shelf_choose_version(resolver->shelf, source, name, ranges, &chosen, error))
+    if (only_its_own && (source->kind != SOURCE_GIT || semver_is_version(source->ref))) {
+        *version = version_number(source->ref);
+        return shelf_open(resolver->shelf, source, NULL, error);
+    }
+    g_autoptr(GPtrArray) tags = source_versions(resolver->workspace, source, error);
+    if (tags == NULL)
         return NULL;
-    /* "2.x" can be a branch. */
-    if (chosen == NULL && only_its_own && g_ascii_isalnum(*source->ref))
-        return shelf_open(resolver->shelf, source, NULL, error);
-    if (chosen == NULL) {
+    const char *tag = choose_tag(tags, ranges);
+    if (tag == NULL && !only_its_own) {
+        g_autofree char *label = layout_label(source);
         g_autofree char *wanted = strings_join(ranges, " and ");
 
-        fail(error, ranges->len > 1 ? E_CONFLICT : E_NOT_FOUND, "no version of %s satisfies %s",
-             name, wanted);
+        fail(error, E_CONFLICT, "no version of %s satisfies %s", label, wanted);
         return NULL;
     }
-    g_autoptr(Source) exact = source_new(source->kind, source->location, chosen, NULL);
-    const char *number = semver_of_tag(chosen);
-    *version = g_strdup(number + (*number == 'v'));
+    /* With no such tag, "2.x" can still be a branch. */
+    g_autoptr(Source) exact = source_new(source->kind, source->location,
+                                         tag != NULL ? tag : source->ref, source->subpath);
+    *version = tag == NULL ? NULL : version_number(tag);
     return shelf_open(resolver->shelf, exact, NULL, error);
+}
+
+bool
+resolver_newest_version(Resolver *resolver, const Resolved *resolved, char **version,
+                        GError **error)
+{
+    const Source *source = resolved->source;
+    const LockEntry *entry = resolved->entry;
+
+    if (!resolved->remote || entry->origin != NULL ||
+        !address_is_range(source->kind, source->ref) || entry->version == NULL ||
+        !semver_is_version(entry->version))
+        return true;
+    g_autoptr(GPtrArray) tags = source_versions(resolver->workspace, source, error);
+    g_autofree char *above = g_strconcat(">", entry->version, NULL);
+    const char *tag = tags == NULL ? NULL : semver_best(tags, above, false);
+    *version = tag == NULL ? NULL : version_number(tag);
+    return tags != NULL;
 }
 
 /* One download for all the packages that the lock pins to this revision. */

@@ -12,8 +12,8 @@ struct Resolver {
 
 /* Opens `source` at the highest version that satisfies all of `ranges`, or at its own ref if they
  * are empty. `*version` is set if one was chosen. E_CONFLICT if no version will do. */
-Volume *resolver_open_latest(Resolver *resolver, const Source *source, const char *name,
-                             const GPtrArray *ranges, char **version, GError **error);
+Volume *resolver_open_latest(Resolver *resolver, const Source *source, const GPtrArray *ranges,
+                             char **version, GError **error);
 
 /* One package of the graph, as it is being resolved. */
 typedef struct Visit {

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "package/address.h"
 #include "package/layout.h"
-#include "source/semver.h"
 
 #include <string.h>
 
@@ -24,6 +23,7 @@ volume_free(Volume *volume)
     tree_unref(volume->tree);
     source_free(volume->source);
     g_free(volume->revision);
+    g_free(volume->file);
     g_free(volume);
 }
 
@@ -53,8 +53,11 @@ volume_key(const Shelf *shelf, const Source *source, const char *revision)
 {
     g_autofree char *location = address_key(shelf->workspace, source);
 
-    return g_strconcat(location, revision != NULL ? "\n=" : "\n#",
-                       revision != NULL ? revision : source->ref, NULL);
+    if (revision != NULL)
+        return g_strconcat(location, "\n=", revision, NULL);
+    /* In a repository of several packages, each can have tags of its own. */
+    bool by_folder = address_is_range(source->kind, source->ref);
+    return g_strjoin("\n#", location, source->ref, by_folder ? source->subpath : NULL, NULL);
 }
 
 /* The volume under `key`, or a new one that is not loaded yet. Takes `key`. */
@@ -85,8 +88,7 @@ open_tree(const Workspace *workspace, Volume *volume, GError **error)
     g_autofree char *path = address_key(workspace, volume->source);
     if (fs_stamp_target(AT_FDCWD, path).type != FS_FILE)
         return tree_open_folder(path, error);
-    g_free(volume->source->subpath);
-    volume->source->subpath = g_strdup(path_name(path));
+    volume->file = g_strdup(path_name(path));
     g_autofree char *parent = path_parent(path);
     return tree_open_folder(parent, error);
 }
@@ -110,14 +112,14 @@ load(Shelf *shelf, Volume *volume, bool afresh, GError **error)
 Volume *
 shelf_open(Shelf *shelf, const Source *source, const char *revision, GError **error)
 {
-    g_autoptr(Source) whole = source_new(source->kind, source->location, source->ref, NULL);
-    Volume *reserved = reserve(shelf, volume_key(shelf, whole, revision), whole, revision);
+
+    Volume *reserved = reserve(shelf, volume_key(shelf, source, revision), source, revision);
     Volume *volume = load(shelf, reserved, false, error);
 
     if (volume != NULL && revision == NULL && volume->revision != NULL) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->mutex);
 
-        g_hash_table_insert(shelf->by_key, volume_key(shelf, whole, volume->revision), volume);
+        g_hash_table_insert(shelf->by_key, volume_key(shelf, source, volume->revision), volume);
     }
     return volume;
 }
@@ -130,48 +132,6 @@ shelf_refetch(Shelf *shelf, Volume *volume, GError **error)
         reserve(shelf, g_strconcat(key, "\nagain", NULL), volume->source, volume->revision);
 
     return load(shelf, again, true, error);
-}
-
-/* In a repository of several packages, "other--v1.0.0" is not a version of `name`. */
-static const char *
-version_for(const char *tag, const char *name)
-{
-    const char *version = semver_of_tag(tag);
-    const char *dashes = strstr(tag, "--");
-    bool for_another = version != NULL && dashes != NULL && dashes < version &&
-                       !slice_equal((Slice){tag, (size_t)(dashes - tag)}, slice_of(name));
-
-    return for_another ? NULL : version;
-}
-
-static bool
-satisfies_all(const char *version, const GPtrArray *ranges, bool with_prereleases)
-{
-    for (guint i = 0; i < ranges->len; i++) {
-        if (!semver_satisfies(version, ranges->pdata[i], with_prereleases))
-            return false;
-    }
-    return true;
-}
-
-bool
-shelf_choose_version(Shelf *shelf, const Source *source, const char *name, const GPtrArray *ranges,
-                     char **chosen, GError **error)
-{
-    g_autoptr(GPtrArray) tags = source_versions(shelf->workspace, source, error);
-    const char *best = NULL;
-
-    for (guint pass = 0; pass < 2 && best == NULL; pass++) {
-        for (guint i = 0; i < length_of(tags); i++) {
-            const char *version = version_for(tags->pdata[i], name);
-
-            if (version != NULL && satisfies_all(version, ranges, pass == 1) &&
-                (best == NULL || semver_compare(version, semver_of_tag(best)) > 0))
-                best = tags->pdata[i];
-        }
-    }
-    *chosen = g_strdup(best);
-    return tags != NULL;
 }
 
 const Marketplace *
@@ -191,8 +151,9 @@ volume_marketplace(Volume *volume, const char *folder, GError **error)
 static void
 place(Spot *spot, const Shelf *shelf, Volume *volume, const Source *source)
 {
-    const char *file = volume->source->subpath;
-    const char *subpath = source->subpath == NULL ? "" : source->subpath;
+
+    const char *within = volume->file != NULL ? volume->file : source->subpath;
+    const char *subpath = within == NULL ? "" : within;
     g_autofree char *embedded = path_join(EMBEDDED_FOLDER, subpath);
     bool is_embedded = *subpath != '\0' && tree_find(volume->tree, subpath) == NULL &&
                        tree_find(volume->tree, embedded) != NULL;
@@ -206,10 +167,6 @@ place(Spot *spot, const Shelf *shelf, Volume *volume, const Source *source)
         g_autofree char *relative = spot->label;
 
         spot->label = address_absolute(shelf->workspace, shelf->workspace->root, relative);
-    }
-    if (file != NULL) {
-        g_free(spot->path);
-        spot->path = g_strdup(file);
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     Source *source;
     Tree *tree;
     char *revision; /* NULL for a folder. */
+    char *file;     /* Set if the source is one local file. The tree is then its folder. */
 
     GMutex mutex;
     GError *error;
@@ -26,11 +27,6 @@ Volume *shelf_open(Shelf *shelf, const Source *source, const char *revision, GEr
 
 /* The same revision, dropped from the cache and fetched again. That happens once in a run. */
 Volume *shelf_refetch(Shelf *shelf, Volume *volume, GError **error);
-
-/* The tag or version that is the highest to satisfy all of `ranges`, or NULL in `*chosen` if there
- * is none. A prerelease is chosen only where no release would do. */
-bool shelf_choose_version(Shelf *shelf, const Source *source, const char *name,
-                          const GPtrArray *ranges, char **chosen, GError **error);
 
 const Marketplace *volume_marketplace(Volume *volume, const char *folder, GError **error);
 
