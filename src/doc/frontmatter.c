@@ -1,6 +1,7 @@
 #include "doc/frontmatter.h"
 
 #include "base/limits.h"
+#include "doc/lines.h"
 #include "doc/syntax.h"
 #include "doc/yaml-repair.h"
 
@@ -50,15 +51,18 @@ read_fields(Frontmatter *parts, const char *name, guint first_line, GError **err
 
     if (!check_encoding(parts->header, name, first_line, error))
         return false;
-    g_autoptr(Node) fields =
-        header_misleads(parts->header) ? NULL : yaml_read(parts->header, name, options, &problem);
-    if (problem != NULL && error_is(problem, E_LIMIT)) {
+    bool repairable = header_starts_with_key(parts->header);
+    g_autoptr(Node) fields = repairable && header_misleads(parts->header)
+                                 ? NULL
+                                 : yaml_read(parts->header, name, options, &problem);
+    bool may_be_rule = ending_at(parts->header, 0) > 0;
+    if (problem != NULL && (error_is(problem, E_LIMIT) || !(repairable || may_be_rule))) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
 
     parts->strict = node_is(fields, NODE_MAP);
-    if (!parts->strict && header_starts_with_key(parts->header)) {
+    if (!parts->strict && repairable) {
         g_autoptr(GString) repaired = header_repair(parts->header);
         options.last_key_wins = true;
         node_free(fields);
@@ -80,6 +84,10 @@ frontmatter_parse(Slice text, const char *name, Frontmatter *result, GError **er
     *result = (Frontmatter){.header = {rest.data, 0}, .body = rest, .body_line = 1, .strict = true};
     if (is_utf16(text))
         return check_encoding(text, name, 1, error);
+    if (slice_has_prefix(rest, "---\r") && !slice_has_prefix(rest, "---\r\n")) {
+        fail_at(error, E_PARSE, name, 1, "this line ends in a carriage return that is not CRLF");
+        return error_advise(error, "Save the file with LF or CRLF line ends.");
+    }
 
     guint opening_line = take_opening_fence(&rest);
     bool closed = opening_line > 0 && split_at_closing_fence(rest, opening_line, &parts);

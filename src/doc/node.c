@@ -4,6 +4,7 @@
 #include "doc/number.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 /* Up to this many keys, comparing each is faster than hashing. */
 #define SMALL_MAP 16
@@ -78,6 +79,13 @@ node_new_strings(const GPtrArray *strings)
     return list;
 }
 
+/* Keys that collide under g_str_hash are easy to make, and would make parsing quadratic. */
+static guint
+hash_key(const void *key)
+{
+    return (guint)XXH3_64bits(key, strlen(key));
+}
+
 static Node *
 adopt(Node *parent, char *key, Node *child)
 {
@@ -87,7 +95,7 @@ adopt(Node *parent, char *key, Node *child)
     g_ptr_array_add(parent->children, child);
 
     if (parent->index == NULL && parent->kind == NODE_MAP && child->position == SMALL_MAP) {
-        parent->index = g_hash_table_new(g_str_hash, g_str_equal);
+        parent->index = g_hash_table_new(hash_key, g_str_equal);
         for (guint i = 0; i < child->position; i++)
             g_hash_table_insert(parent->index, node_at(parent, i)->key, node_at(parent, i));
     }

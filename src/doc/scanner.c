@@ -51,6 +51,11 @@ describe_text_at(Slice text, size_t offset)
     if (slice_has_prefix(rest, "<<<<<<<"))
         return g_strdup("a git conflict marker");
 
+    if (slice_has_prefix(rest, "```"))
+        return g_strdup("a Markdown code fence");
+    if (*at == '\r')
+        return g_strdup("a carriage return that is not part of CRLF");
+
     gunichar character = g_utf8_get_char(at);
     if (!g_unichar_isgraph(character))
         return g_strdup_printf("the invisible character U+%04X", character);

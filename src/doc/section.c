@@ -217,7 +217,8 @@ append_section(Rewrite *rewrite, const SectionEdit *edit, const char *file, GErr
         return fail_at(error, E_INVALID, file, 0, "\"%s\" cannot name a section", edit->name);
 
     if (out->len > 0 && ending_before(written(rewrite), out->len) == 0) {
-        g_string_append(out, rewrite->ending);
+        /* An LF alone would join a stray CR, and take it along when it goes. */
+        g_string_append(out, out->str[out->len - 1] == '\r' ? "\r\n" : rewrite->ending);
         rewrite->open_end = rewrite->count;
     }
     g_string_append_printf(out, "%s%s%s", out->len > 0 ? rewrite->ending : "", marker,

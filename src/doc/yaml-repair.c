@@ -232,7 +232,8 @@ static bool
 is_alias(const Repair *repair, Slice value)
 {
     return repair->has_anchor && slice_has_prefix(value, "*") && value.size > 1 &&
-           key_size(after(value, 1)) == value.size - 1 && memchr(value.data, '.', value.size) == NULL;
+           key_size(after(value, 1)) == value.size - 1 &&
+           memchr(value.data, '.', value.size) == NULL;
 }
 
 /* `rest` is the lines that continue `line`. */
@@ -252,7 +253,8 @@ repair_entry(Repair *repair, const Line *line, Slice rest, guint depth)
     g_autoptr(Node) as_written = try_yaml((Slice){out->str + start, out->len - start});
     bool is_block_text = starts_with_any(line->value, "|>") && line->value.size <= 2;
     repair->has_anchor |= as_written != NULL && slice_has_prefix(line->value, "&");
-    if ((as_written != NULL && !line_misleads(line)) || is_alias(repair, line->value) || is_block_text)
+    if ((as_written != NULL && !line_misleads(line)) || is_alias(repair, line->value) ||
+        is_block_text)
         return;
 
     g_string_truncate(out, value_start);
@@ -317,11 +319,12 @@ repair_block(Repair *repair, Slice block, guint depth)
     }
 }
 
-/* Gives every line an LF, and spaces for the tabs that indent it. */
-static GString *
-untabify(Slice header)
+/* Gives every line an LF and spaces for the tabs that indent it. Text pasted from a web page has
+ * no-break spaces, which become plain ones. */
+static char *
+with_plain_spaces(Slice header)
 {
-    GString *out = g_string_sized_new(header.size);
+    g_autoptr(GString) out = g_string_sized_new(header.size);
     Slice text;
 
     while (slice_next_line(&header, &text)) {
@@ -330,15 +333,17 @@ untabify(Slice header)
         append_slice(out, text);
         g_string_append_c(out, '\n');
     }
-    return out;
+
+    g_auto(GStrv) pieces = g_strsplit(out->str, "\u00A0", -1);
+    return g_strjoinv(" ", pieces);
 }
 
 GString *
 header_repair(Slice header)
 {
-    g_autoptr(GString) spaced = untabify(header);
-    Repair repair = {.out = g_string_sized_new(spaced->len)};
+    g_autofree char *spaced = with_plain_spaces(header);
+    Repair repair = {.out = g_string_sized_new(header.size)};
 
-    repair_block(&repair, (Slice){spaced->str, spaced->len}, 0);
+    repair_block(&repair, slice_of(spaced), 0);
     return repair.out;
 }

@@ -72,7 +72,9 @@ test_values(void)
     static const char *const cases[][3] = {
         {"f.json", "\xEF\xBB\xBF// none\r\n", "{}"},
         {"f.JSON", "{\"a\":1 /* x **/ ,\"b\":0.10,}", "{\"a\":1,\"b\":0.10}"},
-        {"f.json", "[\"a\\u0000b\\ud83d\", \"\\ud83d\\ude80\"]", "[\"a\uFFFD" "b\uFFFD\",\"🚀\"]"},
+        {"f.json", "[\"a\\u0000b\\ud83d\", \"\\ud83d\\ude80\"]",
+         "[\"a\uFFFD"
+         "b\uFFFD\",\"🚀\"]"},
         {"f.toml", "a = +1_000\nb = 2001-02-03 04:05:06Z",
          "{\"a\":1000,\"b\":\"2001-02-03 04:05:06Z\"}"},
         {"f.toml", "a = \"\"\"\r\nx\\\r\n  y\r\n\"\"\"\"", "{\"a\":\"xy\\n\\\"\"}"},
@@ -97,8 +99,12 @@ test_errors(void)
         {"f.json", "{\"a\": 1,\n\"a\": 2}", "f.json:2: the key \"a\" is already set on line 1"},
         {"f.json", "{\"a\": \"C:\\dir\"}", "f.json:1: this string has a backslash"},
         {"f.json", "{'a': 1}", "f.json:1: JSON takes double quotes"},
-        {"f.json", "{\n<<<<<<< HEAD", "f.json:2: expected a key in double quotes, found a git conf"},
-        {"f.json", "{\"a\":\u00A0" "1}", "f.json:1: expected a value, found the invisible character"},
+        {"f.json", "{\n<<<<<<< HEAD",
+         "f.json:2: expected a key in double quotes, found a git conf"},
+        {"f.json",
+         "{\"a\":\u00A0"
+         "1}",
+         "f.json:1: expected a value, found the invisible character"},
         {"f.json", "{\n\"caf\xE9\": 1}", "f.json:2: the byte 0xE9 is not valid UTF-8"},
         {"f.toml", "a = 1\n[b\n", "f.toml:2: this table header is never closed"},
         {"f.toml", "[a]\n[b]\n[a]", "f.toml:3: the key \"a\" is already set on line 1"},
@@ -110,13 +116,16 @@ test_errors(void)
         {"f.yml", "a: 1\na: 2", "f.yml:2: the key \"a\" is already set on line 1"},
         {"f.yml", "a: 1\n---\nb: 2", "f.yml:3: a second YAML document"},
         {"f.yml", "a: *b", "f.yml:1: *b refers to no anchor"},
+        {"f.md", "---\rglobs: x\r---\r", "f.md:1: this line ends in a carriage return"},
+        {"f.md", "---\nMy rule\nglobs: x\n---\n", "f.md:3: a colon is out of place"},
         {"f.md", "\n---\nname: a\nBody", "f.md:2: this frontmatter is never closed"},
         {"f.md", "---\nname: a\nb: caf\xE9\n---\n", "f.md:3: the byte 0xE9 is not valid UTF-8"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(cases[i][0], slice_of(cases[i][1]), cases[i][2]);
-    assert_refused("f.json", (Slice){"\xFF\xFE{\0}\0", 6}, "f.json:1: this file is saved as UTF-16");
+    assert_refused("f.json", (Slice){"\xFF\xFE{\0}\0", 6},
+                   "f.json:1: this file is saved as UTF-16");
     assert_refused("f.md", (Slice){"-\0-\0-\0", 6}, "f.md:1: this file is saved as UTF-16");
 }
 
@@ -139,7 +148,8 @@ test_nesting_limit(void)
     g_autofree char *brackets = repeat("", "[", 100000, "");
     g_autofree char *arrays = repeat("a = ", "[", 100000, "");
     g_autofree char *dots = repeat("", "a.", 100000, "a = 1");
-    g_autofree char *aliased = g_strdup_printf("- &a %.*s\n- [*a]", 2 * LIMIT_NESTING - 2, deepest + 1);
+    g_autofree char *aliased =
+        g_strdup_printf("- &a %.*s\n- [*a]", 2 * LIMIT_NESTING - 2, deepest + 1);
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *message = g_strconcat(names[i], ":1: past the nesting limit of 128", NULL);
@@ -170,7 +180,8 @@ static void
 test_written_forms(void)
 {
     static const char *const cases[][2] = {
-        {"f.yml", "t:\n  u:\n    a: |\n      say \"hi\"\n      🚀\nl:\n  - v: \"1.10\"\n    w: \"no\"\n"},
+        {"f.yml",
+         "t:\n  u:\n    a: |\n      say \"hi\"\n      🚀\nl:\n  - v: \"1.10\"\n    w: \"no\"\n"},
         {"f.toml", "[t.u]\na = \"\"\"\nsay \"hi\"\n🚀\n\"\"\"\n\n[[l]]\nv = \"1.10\"\nw = \"no\"\n"},
     };
     g_autoptr(Node) node = parse(cases[0][0], cases[0][1]);
@@ -195,7 +206,8 @@ test_loose_frontmatter(void)
         {"paths:\n\t- **/*.c\n\t- src", "{\"paths\":[\"**/*.c\",\"src\"]}"},
         {"paths:\n- *.c\nname: a", "{\"paths\":[\"*.c\"],\"name\":\"a\"}"},
         {"meta:\n  note: a: b\n  n: 1", "{\"meta\":{\"note\":\"a: b\",\"n\":1}}"},
-        {"description: Use for: audits\n  of PR #1", "{\"description\":\"Use for: audits of PR #1\"}"},
+        {"description: Use for: audits\n  of PR #1",
+         "{\"description\":\"Use for: audits of PR #1\"}"},
         {"description: Fix issue #12", "{\"description\":\"Fix issue #12\"}"},
         {"description: One\ntwo\nname: a", "{\"description\":\"One two\",\"name\":\"a\"}"},
         {"description: \"Say \"hi\"\"", "{\"description\":\"Say \\\"hi\\\"\"}"},
@@ -205,6 +217,7 @@ test_loose_frontmatter(void)
         {"argument-hint: [file]", "{\"argument-hint\":\"[file]\"}"},
         {"color: #00ff7f", "{\"color\":\"#00ff7f\"}"},
         {"name: a\nname: b", "{\"name\":\"b\"}"},
+        {"globs:\u00A0*.c", "{\"globs\":\"*.c\"}"},
         {"alwaysApply:true", "{\"alwaysApply\":true}"},
         {"name: a\n tools: Read", "{\"name\":\"a\",\"tools\":\"Read\"}"},
         {"description: a\n globs: *.c", "{\"description\":\"a\",\"globs\":\"*.c\"}"},

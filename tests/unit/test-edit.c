@@ -33,7 +33,8 @@ test_added_entries_follow_the_file(void)
         {"f.toml", "s.a = 1\nt = 2\n", "s.a = 1\ns.n = { k = 1 }\nt = 2\n"},
         {"f.toml", "s = { a = 1 }\n", "s = { a = 1, n = { k = 1 } }\n"},
         {"f.yml", "s: ~ # why\nt: 1\n", "s: # why\n  \"n\":\n    k: 1\nt: 1\n"},
-        {"f.yml", "s:\n    a: 1\n# Mine\nt: 1", "s:\n    a: 1\n    \"n\":\n        k: 1\n# Mine\nt: 1"},
+        {"f.yml", "s:\n    a: 1\n# Mine\nt: 1",
+         "s:\n    a: 1\n    \"n\":\n        k: 1\n# Mine\nt: 1"},
         {"f.yml", "t: |\n  open", "s:\n  \"n\":\n    k: 1\nt: |\n  open"},
         {"f.yml", "{}\n", "s:\n  \"n\":\n    k: 1\n"},
     };
@@ -41,7 +42,8 @@ test_added_entries_follow_the_file(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *name = cases[i][0];
         g_autofree char *traces = NULL;
-        g_autofree char *added = edit_text(name, cases[i][1], EDIT_SET, "s.n", "{\"k\":1}", &traces, NULL);
+        g_autofree char *added =
+            edit_text(name, cases[i][1], EDIT_SET, "s.n", "{\"k\":1}", &traces, NULL);
         g_assert_cmpstr(added, ==, cases[i][2]);
         g_autofree char *removed = edit_text(name, added, EDIT_REMOVE, "s.n", "", &traces, NULL);
         g_assert_cmpstr(removed, ==, cases[i][1]);
@@ -55,7 +57,8 @@ test_comments_stay(void)
     static const char manifest[] = "deps:\n- name: a # why\n  version: ^1\n# Mine\n- name: b\n";
     g_autofree char *replaced = edit_text("f.yml", manifest, EDIT_REPLACE_ELEMENT, "deps",
                                           "{\"name\": \"a\", \"for\": [\"x\"]}", NULL, NULL);
-    g_autofree char *removed = edit_text("f.yml", manifest, EDIT_REMOVE_ELEMENT, "deps", "", NULL, NULL);
+    g_autofree char *removed =
+        edit_text("f.yml", manifest, EDIT_REMOVE_ELEMENT, "deps", "", NULL, NULL);
     g_autofree char *traces = g_strdup("$/s=made");
     g_autofree char *emptied =
         edit_text("f.json", "{\"s\": { // Mine\n\"n\": 1}}", EDIT_REMOVE, "s.n", "", &traces, NULL);
@@ -113,7 +116,8 @@ test_many_edits(void)
         Slice text = slice_of(cases[i][1]);
         g_autoptr(GBytes) added = edit_apply(format, text, "f", adds, MANY, NULL, NULL);
         g_autoptr(Node) root = document_parse(format, slice_of_bytes(added), "f", NULL);
-        g_autoptr(GBytes) removed = edit_apply(format, slice_of_bytes(added), "f", removes, MANY, NULL, NULL);
+        g_autoptr(GBytes) removed =
+            edit_apply(format, slice_of_bytes(added), "f", removes, MANY, NULL, NULL);
 
         g_assert_cmpuint(node_length(node_get(root, "s")), ==, MANY + 1);
         g_assert_true(slice_equal(slice_of_bytes(removed), text));
@@ -136,7 +140,9 @@ static void
 test_sections_leave_in_any_order(void)
 {
     static const char *const texts[] = {
-        "", "\n", "Mine", "Mine\n", "Mine\n\n\n", "A\r\nB", "\xEF\xBB\xBF", "<!-- package: z -->\n<!-- -->",
+        "",       "\n",           "Mine",
+        "Mine\n", "Mine\r",       "Mine\n\n\n",
+        "A\r\nB", "\xEF\xBB\xBF", "<!-- package: z -->\n<!-- -->",
     };
     static const char *const names[] = {"a", "b", "c"};
 
@@ -162,8 +168,8 @@ test_section_markers(void)
     g_assert_cmpstr(text, ==,
                     "A\r\n<!--PACKAGE:  a-->\r\n<!-- quoted -->\r\n<!-- quoted package: b -->\r\n"
                     "<!---->\r\nB");
-    g_assert_null(sections_parse(MARKERS_HASH, slice_of("x\n# outfit: a\n# outfit: b\n# outfit: end"),
-                                 "f", &error));
+    g_assert_null(sections_parse(
+        MARKERS_HASH, slice_of("x\n# outfit: a\n# outfit: b\n# outfit: end"), "f", &error));
     g_assert_true(g_str_has_prefix(error->message, "f:2: the section for a is never closed"));
 }
 
