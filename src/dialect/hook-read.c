@@ -268,12 +268,5 @@ hooks_read(const SettingReader *reader, const Node *document)
         hooks.form = recognize_form(reader->file, events);
     if (node_get_bool(reader->options, "milliseconds", g_str_equal(hooks.form, "gemini")))
         hooks.time_unit_ms = 1;
-    for (guint i = 0; i < reader->items->len; i++) {
-        const Item *earlier = reader->items->pdata[i];
-
-        if (earlier->kind == KIND_HOOK && earlier->setting != NULL &&
-            g_strcmp0(earlier->only_for, reader->file->only_for) == 0)
-            g_free(next_name(counts, earlier->setting->hook.form, earlier->setting->hook.event));
-    }
     read_events(&hooks, events, events == document);
 }

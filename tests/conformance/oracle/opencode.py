@@ -44,11 +44,11 @@ def ask(session: Session, report: Report) -> None:
         overridden = fetch("/config").get("command", {})
         report.commands = without(names, without(OPENCODE_BUILTIN_COMMANDS, overridden))
         report.mcp_status = {name: state["status"] for name, state in fetch("/mcp").items()}
-        session = f"/session/{fetch('/session', {})['id']}"
+        chat = f"/session/{fetch('/session', {})['id']}"
         if session.prompt.startswith("/"):
             name, _, arguments = session.prompt[1:].partition(" ")
-            fetch(f"{session}/command", {"command": name, "arguments": arguments})
+            fetch(f"{chat}/command", {"command": name, "arguments": arguments})
         else:
-            fetch(f"{session}/message", {"parts": [{"type": "text", "text": session.prompt}]})
+            fetch(f"{chat}/message", {"parts": [{"type": "text", "text": session.prompt}]})
     problems = re.findall(r"level=(?:WARN|ERROR) .*?message=(.*)", session.stderr)
     report.errors += [problem for problem in problems if not OPENCODE_NOISE.search(problem)]
