@@ -165,7 +165,7 @@ read_file(void *store, const char *path, GError **error)
 static Content *
 file_content(void *store, const char *path, G_GNUC_UNUSED guint64 size, GError **error)
 {
-    Blob blob;
+    Blob blob = {0};
 
     if (!locate(store, path, false, &blob, error))
         return NULL;
