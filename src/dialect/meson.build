@@ -8,6 +8,7 @@ library_sources += files(
   'prose-agent.c',
   'prose-command.c',
   'prose-fields.c',
+  'prose-grants.c',
   'prose-rule.c',
   'prose-skill.c',
   'prose-tools.c',

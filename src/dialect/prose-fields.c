@@ -105,6 +105,7 @@ converted_free(Converted *converted)
     content_unref(converted->content);
     node_free(converted->element);
     g_ptr_array_unref(converted->losses);
+    g_free(converted->grant);
     g_free(converted);
 }
 
@@ -430,6 +431,7 @@ write_draft(Draft *draft)
 Converted *
 draft_finish(Draft *draft)
 {
+    draft_settle_grants(draft);
     if (!source_will_do(draft))
         write_draft(draft);
     node_free(draft->fields);

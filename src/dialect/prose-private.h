@@ -52,6 +52,11 @@ void draft_put_extras(Draft *draft);
 /* Ends the draft. */
 Converted *draft_finish(Draft *draft);
 
+/* prose-grants.c */
+
+/* Puts the drafted keys that need consent into the result or, with `no_exec`, takes them out. */
+void draft_settle_grants(Draft *draft);
+
 /* One reader and one writer for each kind. `path` is the file's, and `options` may be NULL. */
 
 void rule_read(Prose *prose, const char *path, const Node *options);

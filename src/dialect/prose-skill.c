@@ -101,9 +101,7 @@ put_borrowed_keys(Draft *draft)
 Converted *
 prose_write_skill(const Conversion *conversion)
 {
-    Conversion plain = {
-        .prose = conversion->prose, .body = conversion->body, .name = conversion->name};
-    Draft draft = draft_begin(&plain);
+    Draft draft = draft_begin(conversion);
     Kind kind = draft.prose->kind;
 
     if (kind == KIND_COMMAND)

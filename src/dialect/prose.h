@@ -71,6 +71,7 @@ typedef struct {
     const Node *override; /* What the author set for this very tool. */
     const Node *models;   /* The user's models for this tool, by alias. */
     bool own;             /* The file was written for this tool. */
+    bool no_exec;         /* Leave out the keys that would need consent. */
 } Conversion;
 
 typedef struct {
@@ -78,6 +79,7 @@ typedef struct {
     Node *element;     /* For a tool that keeps the kind as a list in one config. */
     GPtrArray *losses; /* Strings, which name neither item nor tool. */
     size_t standing;   /* Bytes that stay in every conversation. */
+    char *grant;       /* Its keys that need consent, such as `hooks`, as JSON. May be NULL. */
 } Converted;
 
 void converted_free(Converted *converted);

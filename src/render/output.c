@@ -85,6 +85,7 @@ output_free(Output *output)
     g_strfreev(output->key);
     g_free(output->section);
     g_free(output->text);
+    g_free(output->grant);
     g_free(output->path);
     g_free(output);
 }

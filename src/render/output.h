@@ -29,6 +29,8 @@ typedef struct {
     bool scaffold;
     /* Must stay out of git even where outputs are committed: a name with a colon. */
     bool untracked;
+    /* What in a prose file needs consent, such as the hooks in its header. May be NULL. */
+    char *grant;
 
     /* GRefStrings, as thousands of outputs share them. All but `owner` may be NULL. */
     char *owner;

@@ -69,6 +69,14 @@ tell_users(const Piece *piece, const Copy *copy, const GPtrArray *losses)
     }
 }
 
+static bool
+is_no_exec(const Piece *piece)
+{
+    const Dependency *dependency = piece->rendering->job->dependency;
+
+    return dependency != NULL && dependency->no_exec;
+}
+
 static Content *
 content_of(const Piece *piece, const Converted *converted)
 {
@@ -103,7 +111,8 @@ write_native(Writer *writer, Copy *copy, const Provenance *provenance)
                              .options = options,
                              .override = copy->override,
                              .models = find_models(piece, copy->reader),
-                             .own = copy_is_own(piece, copy)};
+                             .own = copy_is_own(piece, copy),
+                             .no_exec = is_no_exec(piece)};
     g_autoptr(Converted) converted = prose_write(&conversion);
     gint64 limit = node_get_int(options, "limit", G_MAXINT64);
     const char *list[] = {node_get_text(options, "element_of"), NULL};
@@ -112,6 +121,7 @@ write_native(Writer *writer, Copy *copy, const Provenance *provenance)
             ? output_new_element(copy->path, list, g_steal_pointer(&converted->element))
             : output_new_file(copy->path, content_of(piece, converted), false);
 
+    output->grant = g_strdup(converted->grant);
     output->untracked = strchr(copy->name, ':') != NULL;
     outputs_add(piece->outputs, output, provenance);
     copy->standing = converted->standing;
@@ -227,17 +237,18 @@ write_skill(Writer *writer, Copy *copy, const Provenance *provenance, GError **e
         links_rewrite(piece, copy, piece->item->path, path, writer->body, writer->dead_ends);
     Conversion conversion = {.prose = copy_prose(piece, copy),
                              .body = linked != NULL ? slice_of(linked) : writer->body,
-                             .name = copy->name};
+                             .name = copy->name,
+                             .no_exec = is_no_exec(piece)};
     bool special = linked != NULL || copy->override != NULL;
     g_autoptr(Converted) own = special ? prose_write_skill(&conversion) : NULL;
 
     if (!special && writer->skill == NULL)
         writer->skill = prose_write_skill(&conversion);
     const Converted *converted = special ? own : writer->skill;
+    Output *output = output_new_file(path, content_of(piece, converted), piece->item->executable);
 
-    outputs_add(piece->outputs,
-                output_new_file(path, content_of(piece, converted), piece->item->executable),
-                provenance);
+    output->grant = g_strdup(converted->grant);
+    outputs_add(piece->outputs, output, provenance);
     copy->standing = converted->standing;
     tell_users(piece, copy, converted->losses);
     if (prose_is_manual(conversion.prose))

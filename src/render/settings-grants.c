@@ -242,6 +242,18 @@ add_output_grant(GPtrArray *grants, const Output *output)
         ->files = hasher_finish(&hasher);
 }
 
+/* The copies of an item follow one another. */
+static void
+add_header_grant(GPtrArray *grants, const Output *output)
+{
+    const Grant *last = grants->len == 0 ? NULL : grants->pdata[grants->len - 1];
+    g_autofree char *when = g_strdup_printf("while %s is in use", output->item);
+
+    if (last == NULL || !g_str_equal(last->when, when) ||
+        !g_str_equal(last->command, output->grant))
+        add_grant(grants, output->item, when, output->grant);
+}
+
 static bool
 is_selected_anywhere(const RenderJob *job, const Item *item)
 {
@@ -288,8 +300,12 @@ render_grants(const RenderJob *job)
         }
     }
     for (guint i = 0; i < job->outputs->len; i++) {
-        if (output_needs_consent(job->outputs->pdata[i]))
-            add_output_grant(grants, job->outputs->pdata[i]);
+        const Output *output = job->outputs->pdata[i];
+
+        if (output_needs_consent(output))
+            add_output_grant(grants, output);
+        if (output->grant != NULL)
+            add_header_grant(grants, output);
     }
     g_ptr_array_sort(grants, compare_grants);
     return grants;

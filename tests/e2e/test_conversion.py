@@ -239,15 +239,13 @@ def is_read_only(path):
 def test_a_read_only_agent_is_read_only_or_reported_in_every_tool(lab, ws, keys):
     tools = [tool["id"] for tool in ws.json("status", "--all")["data"]["platforms"]]
     package = lab.package("kit", agent(keys))
-    warnings = ws.json("install", package, "--platforms", ",".join(tools))["warnings"]
+    data = ws.json("install", package, "--platforms", ",".join(tools))["data"]
     written = [ws / name for name, found in ws.users_files().items() if found is not None]
     assert len(written) >= 12
     assert [path for path in written if not is_read_only(path)] == []
-    skipped = {note["platform"] for note in warnings if "left out: " in note["text"]}
-    served = {
-        tool for path in written for tool in ws.json("why", path)["data"]["claims"][0]["platforms"]
-    }
-    assert skipped | served == set(tools)
+    skipped = {loss["platform"] for loss in data["losses"] if "left out: " in loss["message"]}
+    served = {tool for tool, tokens in data["packages"][0]["tokens"].items() if tokens > 0}
+    assert skipped ^ served == set(tools)
 
 
 def test_models_follow_the_manifest(lab, ws):
@@ -294,7 +292,7 @@ def test_links_between_items_resolve(lab, ws, flags):
     files = {
         "agents/a.md": "---\ndescription: A\n---\n"
         "[s](../skills/s/SKILL.md#top) [c](../commands/c.md)",
-        "commands/c.md": "See `../skills/s/notes.md` and [out](https://example.com/x).\n",
+        "commands/c.md": "C\nSee `../skills/s/notes.md` and [out](https://example.com/x).\n",
         "skills/s/SKILL.md": skill("s", "[t](../t/SKILL.md) [n](notes.md) [a](../../agents/a.md)"),
         "skills/s/notes.md": "[t](../t/SKILL.md)\n",
         "skills/t/SKILL.md": skill("t"),
@@ -313,3 +311,19 @@ def test_links_between_items_resolve(lab, ws, flags):
 def test_a_link_to_a_file_that_stays_behind_is_reported(lab, ws):
     files = {"commands/c.md": "[d](../docs/d.md)\n", "docs/d.md": "D\n"}
     assert "not installed" in install(lab, ws, files, "claude")
+
+
+def test_what_a_header_runs_or_grants_needs_consent(lab, ws):
+    hooks = "hooks: {Stop: [{hooks: [{type: command, command: echo stop}]}]}\n"
+    files = agent("permissionMode: bypassPermissions\npermissions: {edit: deny, bash: allow}\n")
+    files["skills/s/SKILL.md"] = f"---\nname: s\ndescription: S\n{hooks}---\nText\n"
+    package = lab.package("kit", files)
+    package.commit()
+    arguments = ("install", package.url, "--platforms", "claude,opencode")
+    question = ws.refuses(*arguments)
+    assert all(word in question for word in ("echo stop", "bypassPermissions", "allow"))
+
+    ws.run(*arguments, "--no-exec")
+    assert "hooks" not in header(ws, ".claude/skills/s/SKILL.md")
+    assert "permissionMode" not in header(ws, ".claude/agents/scout.md")
+    assert header(ws, ".opencode/agents/scout.md")["permission"] == {"edit": "deny", "bash": "ask"}
