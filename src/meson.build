@@ -11,6 +11,7 @@ layers = [
   'state',
   'plan',
   'installer',
+  'publish',
 ]
 
 library_sources = data_sources

@@ -4,6 +4,18 @@
 #include "cli/report.h"
 #include "installer/trace.h"
 
+/* "--api-key -" keeps the key off the command line, where other users can see it. */
+static const char *
+api_key_of(const Invocation *call)
+{
+    const GPtrArray *given = option_values(call, "api-key");
+    char line[1024] = "";
+
+    if (g_strcmp0(option_value(call, "api-key"), "-") == 0 && fgets(line, sizeof line, stdin))
+        g_ptr_array_add((GPtrArray *)given, g_strdup(g_strstrip(line)));
+    return option_value(call, "api-key");
+}
+
 static bool
 run(Invocation *call, GError **error)
 {
@@ -27,7 +39,7 @@ run(Invocation *call, GError **error)
         .local_only = option_given(call, "local"),
         .remote_only = option_given(call, "remote"),
         .profile = option_value(call, "profile"),
-        .api_key = option_value(call, "api-key"),
+        .api_key = api_key_of(call),
     };
     call->workspace->console = console_for(call);
     call->workspace->trace = trace_new(call->workspace, option_value(call, "trace"));

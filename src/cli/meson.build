@@ -1,5 +1,7 @@
 program_sources = files(
   'arguments.c',
+  'cmd-cache.c',
+  'cmd-config.c',
   'cmd-help.c',
   'cmd-outdated.c',
   'cmd-platforms.c',
@@ -12,6 +14,10 @@ program_sources = files(
   'reconcile.c',
   'summary.c',
   'cmd-installers.c',
+  'cmd-login.c',
+  'cmd-logout.c',
+  'cmd-platforms.c',
+  'cmd-search.c',
   'cmd-undo.c',
   'cmd-validate.c',
   'command.c',

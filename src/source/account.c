@@ -77,7 +77,7 @@ account_send(const Workspace *workspace, const Account *account, HttpRequest req
     g_autofree char *header = account_header(account);
 
     request.url = url;
-    request.accept = "application/json";
+    request.accept = HTTP_JSON;
     request.secret = (HttpSecret){account->url, header};
     if (http_send(workspace, &request, response, error))
         return true;

@@ -45,6 +45,15 @@ http_response_clear(HttpResponse *response)
     *response = (HttpResponse){0};
 }
 
+GBytes *
+http_json_body(const Node *document)
+{
+    GString *text = g_string_new(NULL);
+
+    json_write_compact(document, text);
+    return g_string_free_to_bytes(text);
+}
+
 bool
 http_was_refused(const HttpResponse *response)
 {

@@ -34,6 +34,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HttpResponse, http_response_clear)
 bool http_send(const Workspace *workspace, const HttpRequest *request, HttpResponse *response,
                GError **error);
 
+#define HTTP_JSON "application/json"
+GBytes *http_json_body(const Node *document);
+
 bool http_was_refused(const HttpResponse *response); /* 401 or 403. */
 
 /* Adds `name = "prefix value"` to a curl config, if there is a value. Control characters are left

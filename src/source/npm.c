@@ -129,6 +129,14 @@ npm_resolve(Fetch *fetch, GError **error)
     return note_tarball(fetch, listing, error);
 }
 
+char *
+npm_integrity(const struct nettle_hash *hash, GBytes *digest)
+{
+    g_autofree char *base64 = g_base64_encode(g_bytes_get_data(digest, NULL), hash->digest_size);
+
+    return g_strconcat(hash->name, "-", base64, NULL);
+}
+
 /* `integrity` is a list such as "sha512-BASE64 sha1-BASE64", or an old registry's SHA-1 in hex. */
 static bool
 verify(const Fetch *fetch, const char *path, GError **error)
@@ -148,9 +156,7 @@ verify(const Fetch *fetch, const char *path, GError **error)
         return false;
 
     g_autofree char *hex = hex_of_bytes(digest);
-    g_autofree char *base64 =
-        g_base64_encode(g_bytes_get_data(digest, NULL), g_bytes_get_size(digest));
-    g_autofree char *found = g_strconcat(hashes[strongest]->name, "-", base64, NULL);
+    g_autofree char *found = npm_integrity(hashes[strongest], digest);
     if (strstr(fetch->integrity, found) != NULL || g_ascii_strcasecmp(fetch->integrity, hex) == 0)
         return true;
     return fail(error, E_INTEGRITY,

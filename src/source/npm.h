@@ -3,6 +3,8 @@
 
 #include "source/http.h"
 
+#include <nettle/nettle-meta.h>
+
 typedef struct {
     char *url;           /* Ends with a slash. */
     char *package_url;   /* Of the package that it was looked up for. */
@@ -19,3 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NpmRegistry, npm_registry_free)
 /* Sends `request` to the package's URL, with the token. */
 bool npm_send(const Workspace *workspace, const NpmRegistry *registry, HttpRequest request,
               HttpResponse *response, GError **error);
+
+/* "sha512-BASE64". */
+char *npm_integrity(const struct nettle_hash *hash, GBytes *digest);
