@@ -31,7 +31,8 @@ ask_for(Preview *preview, const Workspace *workspace, const char *spec, const GP
         wanted = g_ptr_array_new();
         g_ptr_array_add(wanted, manifest_find(own, spec));
     } else {
-        wanted = resolver_identify(preview->resolver, preview->manifest, spec, plugins, error);
+        wanted =
+            resolver_identify(preview->resolver, preview->manifest, spec, plugins, NULL, error);
     }
     for (guint i = 0; i < length_of(wanted); i++)
         g_ptr_array_add(preview->manifest->dependencies, dependency_copy(wanted->pdata[i]));

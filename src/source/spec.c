@@ -90,6 +90,13 @@ is_scp_address(const char *text)
            after(text + size, "://") == NULL;
 }
 
+/* The web page of a folder or a file in a repository. */
+static bool
+is_page(const char *text)
+{
+    return url_is_http(text) && (strstr(text, "/tree/") != NULL || strstr(text, "/blob/") != NULL);
+}
+
 static bool
 is_archive(const char *location)
 {
@@ -303,7 +310,7 @@ parse_location(char *text, GError **error)
         return parse_name(SOURCE_NPM, after(text, "npm:"));
     if (after(text, "git+") != NULL || (after(text, "git:") && !after(text, "git://")))
         return parse_git_url(text + strlen("git:"), error);
-    if (is_archive(text))
+    if (is_archive(text) && !(github_page(text) != NULL && is_page(text)))
         return source_new(SOURCE_ARCHIVE, text, NULL, NULL);
     if (g_str_has_suffix(text, ".git") || (!is_path(text) && strchr(text, ':') != NULL))
         return parse_git_url(text, error);
@@ -323,8 +330,7 @@ cut_fragment(char *text)
         return NULL;
     }
     /* A web page's anchor, such as #readme or #L10, is no ref. */
-    bool is_page = strstr(text, "/tree/") != NULL || strstr(text, "/blob/") != NULL;
-    if (url_is_http(text) && fragment != NULL && (is_page || g_str_equal(fragment, "readme")))
+    if (is_page(text) || (url_is_http(text) && g_strcmp0(fragment, "readme") == 0))
         return NULL;
     return fragment;
 }

@@ -1,5 +1,6 @@
 unit_tests = [
   'base',
+  'source',
   'settings',
   'prose',
   'doc',
