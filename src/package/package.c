@@ -1,10 +1,12 @@
 #include "package/package.h"
 
+#include "base/glob.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "package/layout.h"
 #include "package/plugin.h"
+#include "platform/platform.h"
 
 static const char *const BMAD_SIGNS[] = {"src/core/module.yaml", "src/core-skills/module.yaml"};
 
@@ -232,6 +234,30 @@ watch_own_content(const char *folder)
 }
 
 bool
+package_is_bookkeeping(const char *name)
+{
+    return glob_match("{.*,outfit.*,openpackage.*,platforms.json*,config.jsonc,credentials,"
+                      "plugins,packages,registry,cache}",
+                      name);
+}
+
+/* A user's own flow can take any file of the folder. */
+static bool
+has_own_flows(const Workspace *workspace)
+{
+    static const char *const files[] = {PLATFORMS_PATH, PLATFORMS_FALLBACK_PATH,
+                                        "~/" PLATFORMS_PATH, "~/" PLATFORMS_FALLBACK_PATH};
+
+    for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *path = workspace_path(workspace, files[i]);
+
+        if (fs_stamp_target(AT_FDCWD, path).type == FS_FILE)
+            return true;
+    }
+    return false;
+}
+
+bool
 package_has_own_content(const Workspace *workspace)
 {
     g_autofree char *folder = workspace_path(workspace, OWN_FOLDER);
@@ -239,7 +265,8 @@ package_has_own_content(const Workspace *workspace)
     g_autoptr(GPtrArray) names = layout_content_names();
 
     for (guint i = 0; i < length_of(present); i++) {
-        if (g_ptr_array_find_with_equal_func(names, present->pdata[i], layout_same_name, NULL))
+        if (g_ptr_array_find_with_equal_func(names, present->pdata[i], layout_same_name, NULL) ||
+            (!package_is_bookkeeping(present->pdata[i]) && has_own_flows(workspace)))
             return true;
     }
     return false;
@@ -256,7 +283,7 @@ package_open_own_content(const Workspace *workspace, GError **error)
     Package *package = package_new(tree, "", folder);
     package->layout = LAYOUT_OPENPACKAGE;
     package->name = g_strdup(OWN_CONTENT);
-    package->watched = watch_own_content(folder);
+    package->watched = has_own_flows(workspace) ? NULL : watch_own_content(folder);
     return package;
 }
 

@@ -51,6 +51,8 @@ typedef struct {
 Package *package_open(Tree *tree, const PackageSite *site, GError **error);
 Package *package_open_folder(const char *absolute_path, GError **error);
 
+/* Whether a name in .openpackage/ is one of outfit's or opkg's own, and so no content. */
+bool package_is_bookkeeping(const char *name);
 bool package_has_own_content(const Workspace *workspace);
 Package *package_open_own_content(const Workspace *workspace, GError **error);
 

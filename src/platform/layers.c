@@ -5,8 +5,6 @@
 #include "platform/check.h"
 #include "platform/target.h"
 
-#define OVERRIDES OWN_FOLDER "/platforms"
-
 static void
 merge_fields(Node *into, const Node *fields)
 {
@@ -167,8 +165,8 @@ apply_layer(Platforms *platforms, const Workspace *workspace, const char *const 
 static Platforms *
 read_layers(const Workspace *workspace, GPtrArray *findings, GError **error)
 {
-    static const char *const of_user[] = {"~/" OVERRIDES ".jsonc", "~/" OVERRIDES ".json"};
-    static const char *const of_project[] = {OVERRIDES ".jsonc", OVERRIDES ".json"};
+    static const char *const of_user[] = {"~/" PLATFORMS_PATH, "~/" PLATFORMS_FALLBACK_PATH};
+    static const char *const of_project[] = {PLATFORMS_PATH, PLATFORMS_FALLBACK_PATH};
     g_autoptr(Platforms) platforms = platforms_new_builtin();
 
     if (!apply_layer(platforms, workspace, of_user, findings, error))

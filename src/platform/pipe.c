@@ -389,7 +389,9 @@ trim(const char *text)
 static char *
 rejoin(const char *text, const char *breaks, guint capitals_from, const char *separator)
 {
-    g_auto(GStrv) parts = g_regex_split_simple(breaks, text, 0, 0);
+    g_autoptr(GRegex) regex = g_regex_new(breaks, 0, 0, NULL);
+    g_autofree char *spaced = g_regex_replace_literal(regex, text, -1, 0, " ", 0, NULL);
+    g_auto(GStrv) parts = g_strsplit(spaced != NULL ? spaced : text, " ", -1);
     g_autoptr(GPtrArray) words = strings_new();
 
     for (char **part = parts; *part != NULL; part++) {

@@ -6,6 +6,9 @@
 #include "doc/node.h"
 #include "platform/finding.h"
 
+#define PLATFORMS_PATH OWN_FOLDER "/platforms.jsonc"
+#define PLATFORMS_FALLBACK_PATH OWN_FOLDER "/platforms.json"
+
 /* Read by most tools, and so the sign of none. */
 #define UNIVERSAL_ROOT_FILE "AGENTS.md"
 

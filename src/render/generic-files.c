@@ -5,13 +5,15 @@
 #include "dialect/prose.h"
 #include "dialect/setting.h"
 #include "render/selection.h"
+#include "render/settings-output.h"
 
 #define ROOT_FOLDER "root"
 
 struct Offers {
     const RenderJob *job;
     GPtrArray *all;       /* Owns every Offer. */
-    GPtrArray *of_items;  /* NULL until a route asks for more than root/. */
+    GPtrArray *of_root;   /* Of the items in root/. */
+    GPtrArray *of_prose;  /* NULL until a route asks for more than root/. */
     GHashTable *taken;    /* The sources that belong to an item, as a set. */
     GHashTable *plain;    /* A source that belongs to none, to its Offer. */
     GPtrArray *stand_ins; /* The Items made for those. */
@@ -26,6 +28,16 @@ offer_free(Offer *offer)
     g_free(offer);
 }
 
+/* Takes what `fields` points to, except the item. */
+static Offer *
+add_offer(Offers *offers, Offer fields)
+{
+    Offer *offer = g_memdup2(&fields, sizeof fields);
+
+    g_ptr_array_add(offers->all, offer);
+    return offer;
+}
+
 Offers *
 offers_new(const RenderJob *job)
 {
@@ -36,28 +48,29 @@ offers_new(const RenderJob *job)
     offers->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     offers->plain = g_hash_table_new(g_str_hash, g_str_equal);
     offers->stand_ins = g_ptr_array_new_with_free_func((GDestroyNotify)item_free);
+    offers->of_root = g_ptr_array_new();
+    for (guint i = 0; i < length_of(job->package->items); i++) {
+        const Item *item = job->package->items->pdata[i];
+
+        if (item->kind == KIND_FILE)
+            g_ptr_array_add(
+                offers->of_root,
+                add_offer(offers, (Offer){path_join(ROOT_FOLDER, item->name), g_strdup(item->path),
+                                          item, content_ref(item->content), item->executable}));
+    }
     return offers;
 }
 
 void
 offers_free(Offers *offers)
 {
-    g_clear_pointer(&offers->of_items, g_ptr_array_unref);
+    g_clear_pointer(&offers->of_prose, g_ptr_array_unref);
+    g_ptr_array_unref(offers->of_root);
     g_hash_table_unref(offers->plain);
     g_hash_table_unref(offers->taken);
     g_ptr_array_unref(offers->all);
     g_ptr_array_unref(offers->stand_ins);
     g_free(offers);
-}
-
-/* Takes what `fields` points to, except the item. */
-static Offer *
-add_offer(Offers *offers, Offer fields)
-{
-    Offer *offer = g_memdup2(&fields, sizeof fields);
-
-    g_ptr_array_add(offers->all, offer);
-    return offer;
 }
 
 static char *
@@ -92,7 +105,7 @@ offer_prose(Offers *offers, const Item *item)
         in_place ? g_strdup(item->path) : universal_path(item->kind, item->name, "SKILL.md");
     Content *content = item->prose->toml ? prose_write_universal(item) : content_ref(item->content);
 
-    g_ptr_array_add(offers->of_items, add_offer(offers, (Offer){path, g_strdup(item->path), item,
+    g_ptr_array_add(offers->of_prose, add_offer(offers, (Offer){path, g_strdup(item->path), item,
                                                                 content, item->executable}));
     for (guint i = 0; i < length_of(item->assets); i++) {
         const Asset *asset = item->assets->pdata[i];
@@ -105,7 +118,7 @@ offer_prose(Offers *offers, const Item *item)
         };
 
         g_hash_table_add(offers->taken, g_strdup(fields.source));
-        g_ptr_array_add(offers->of_items, add_offer(offers, fields));
+        g_ptr_array_add(offers->of_prose, add_offer(offers, fields));
     }
 }
 
@@ -114,24 +127,16 @@ index_items(Offers *offers)
 {
     const GPtrArray *items = offers->job->package->items;
 
-    if (offers->of_items != NULL)
+    if (offers->of_prose != NULL)
         return;
-    offers->of_items = g_ptr_array_new();
+    offers->of_prose = g_ptr_array_new();
     for (guint i = 0; i < length_of(items); i++) {
         const Item *item = items->pdata[i];
 
-        if (item->kind != KIND_FILE)
-            g_hash_table_add(offers->taken, g_strdup(item->path));
+        g_hash_table_add(offers->taken, g_strdup(item->path));
         if (item->prose != NULL)
             offer_prose(offers, item);
     }
-}
-
-static bool
-runs_something(const Item *item)
-{
-    return item->kind == KIND_MCP ? item->setting->server.transport == TRANSPORT_STDIO
-                                  : item->kind != KIND_IGNORE;
 }
 
 /* The package's own file if that says just what was chosen, so that a flow sees what its author
@@ -151,7 +156,8 @@ offer_settings(Offers *offers, const Target *target, Kind kind)
 
         if (item->kind != kind)
             continue;
-        bool wanted = selection_includes(job, item, target) && !(no_exec && runs_something(item));
+        bool wanted =
+            selection_includes(job, item, target) && !(no_exec && item_needs_consent(item));
 
         if (wanted)
             g_ptr_array_add(chosen, item);
@@ -167,20 +173,16 @@ offer_settings(Offers *offers, const Target *target, Kind kind)
                                      .content = made});
 }
 
-/* What describes a package or a workspace, and is no content of it. */
+/* What describes a package or a workspace, or is offered as items or not at all. */
 static bool
-is_bookkeeping(const RenderJob *job, const char *path)
+is_never_plain(const RenderJob *job, const char *path)
 {
-    static const char *const of_any[] = {OWN_FOLDER, "packages", NULL};
-    static const char *const of_own[] = {".state", "plugins", "outfit.lock", "outfit.receipt",
-                                         NULL};
+    static const char *const names[] = {OWN_FOLDER, "packages", ROOT_FOLDER, UNIVERSAL_ROOT_FILE,
+                                        NULL};
     g_autofree char *top = g_strndup(path, strcspn(path, "/"));
 
-    if (job->package->layout != LAYOUT_OPENPACKAGE &&
-        (g_str_equal(top, ROOT_FOLDER) || g_str_equal(top, UNIVERSAL_ROOT_FILE)))
-        return true;
-    return g_strv_contains(of_any, top) ||
-           (g_str_equal(job->owner, OWN_CONTENT) && g_strv_contains(of_own, top));
+    return g_strv_contains(names, top) ||
+           (g_str_equal(job->owner, OWN_CONTENT) && package_is_bookkeeping(top));
 }
 
 static Offer *
@@ -191,9 +193,7 @@ offer_plain(Offers *offers, const TreeEntry *file)
 
     if (offer != NULL || g_hash_table_contains(offers->taken, source))
         return offer;
-    const char *in_root = path_below(source, ROOT_FOLDER);
-    Item *item =
-        item_new(KIND_FILE, in_root != NULL && *in_root != '\0' ? in_root : source, source, NULL);
+    Item *item = item_new(KIND_FILE, source, source, NULL);
 
     g_ptr_array_add(offers->stand_ins, item);
     offer = add_offer(offers,
@@ -208,7 +208,7 @@ find_files(const RenderJob *job, const char *path, bool deep, GPtrArray *files, 
 {
     Tree *tree = job->package->tree;
     g_autofree char *full = path_join(job->package->root, path);
-    const TreeEntry *entry = is_bookkeeping(job, path) ? NULL : tree_find(tree, full);
+    const TreeEntry *entry = is_never_plain(job, path) ? NULL : tree_find(tree, full);
 
     if (*path != '\0' && (entry == NULL || !entry->is_folder)) {
         if (entry != NULL)
@@ -270,11 +270,10 @@ add_plain(Offers *offers, const Target *target, const char *pattern, GPtrArray *
 }
 
 static void
-add_items(Offers *offers, const Target *target, GPtrArray *found)
+add_chosen(const Offers *offers, const GPtrArray *some, const Target *target, GPtrArray *found)
 {
-    index_items(offers);
-    for (guint i = 0; i < offers->of_items->len; i++) {
-        Offer *offer = offers->of_items->pdata[i];
+    for (guint i = 0; i < some->len; i++) {
+        Offer *offer = some->pdata[i];
 
         if (selection_includes(offers->job, offer->item, target))
             g_ptr_array_add(found, offer);
@@ -285,13 +284,14 @@ GPtrArray *
 offers_for(Offers *offers, const Target *target, const Route *route, GError **error)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
-    bool only_root =
-        route->from->len == 1 && path_below(route->from->pdata[0], ROOT_FOLDER) != NULL;
 
-    if (!only_root)
-        add_items(offers, target, found);
+    add_chosen(offers, offers->of_root, target, found);
+    if (route->from->len == 1 && path_below(route->from->pdata[0], ROOT_FOLDER) != NULL)
+        return g_steal_pointer(&found);
+    index_items(offers);
+    add_chosen(offers, offers->of_prose, target, found);
     for (Kind kind = KIND_MCP; kind <= KIND_IGNORE; kind++) {
-        bool may_match = route->kind == kind || (route->kind == KIND_FILE && !only_root);
+        bool may_match = route->kind == kind || route->kind == KIND_FILE;
         Offer *offer = may_match ? offer_settings(offers, target, kind) : NULL;
 
         if (offer != NULL)

@@ -9,6 +9,8 @@
 #include "render/generic-files.h"
 #include "render/selection.h"
 
+#define CONVERSION "flow"
+
 typedef struct {
     RenderJob *job;
     Offers *offers;
@@ -32,17 +34,6 @@ run_clear(Run *run)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-static char *
-address_of(const Output *output)
-{
-    g_autofree char *path = path_fold(output->path);
-    g_autofree char *key = output->key == NULL ? NULL : g_strjoinv("\n", output->key);
-    Digest element = output->kind == OUTPUT_ELEMENT ? node_digest(output->value) : (Digest){0};
-
-    return g_strjoin("\n", path, digest_hex(&element).text, key != NULL ? key : output->section,
-                     NULL);
-}
-
 static bool
 say_the_same(const Output *a, const Output *b)
 {
@@ -57,23 +48,6 @@ say_the_same(const Output *a, const Output *b)
             digest_equal(&left, &right));
 }
 
-static void
-share_with(Output *output, const Platform *platform)
-{
-    if (platform == NULL || output->platforms == NULL)
-        return;
-    g_auto(GStrv) listed = g_strsplit(output->platforms, ",", -1);
-    g_autoptr(GPtrArray) ids = strings_new();
-
-    for (char **id = listed; *id != NULL; id++)
-        strings_add_once(ids, *id);
-    strings_add_once(ids, platform->id);
-    strings_sort(ids);
-    g_autofree char *joined = strings_join(ids, ",");
-    g_ref_string_release(output->platforms);
-    output->platforms = g_ref_string_new_intern(joined);
-}
-
 /* Takes `output`. The first to reach an address keeps it. `item` may be NULL. */
 static void
 add_output(const Delivery *delivery, Output *output, const char *item)
@@ -85,24 +59,25 @@ add_output(const Delivery *delivery, Output *output, const char *item)
     if (run->written == NULL) {
         run->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         for (guint i = 0; i < run->job->outputs->len; i++)
-            g_hash_table_insert(run->written, address_of(run->job->outputs->pdata[i]),
+            g_hash_table_insert(run->written, output_address(run->job->outputs->pdata[i]),
                                 run->job->outputs->pdata[i]);
     }
-    g_autofree char *address = address_of(output);
+    g_autofree char *address = output_address(output);
     Output *first = g_hash_table_lookup(run->written, address);
 
     if (first == NULL) {
-        const Provenance provenance = {run->job->owner, item, delivery->offer->source, "flow", id};
+        const Provenance provenance = {run->job->owner, item, delivery->offer->source, CONVERSION,
+                                       id};
 
         g_hash_table_insert(run->written, g_steal_pointer(&address),
                             outputs_add(run->job->outputs, output, &provenance));
         return;
     }
-    if (first->kind == output->kind && say_the_same(first, output))
-        share_with(first, platform);
-    else
+    if (first->kind != output->kind || !say_the_same(first, output))
         notes_add(run->job->notes, NOTE_LOSS, id, delivery->offer->source,
                   "left out, as another flow already writes the same part of %s", output->path);
+    else if (g_strcmp0(first->conversion, CONVERSION) == 0 && first->platforms != NULL)
+        output_add_platform(first, id);
     output_free(output);
 }
 
@@ -222,13 +197,13 @@ static bool
 deliver(const Delivery *delivery, const char *new_name, GError **error)
 {
     Offer *offer = delivery->offer;
-    bool names_skill = new_name != NULL && g_str_equal(offer->source, offer->item->path);
+    bool names_item = new_name != NULL && g_str_equal(offer->source, offer->item->path);
     const Transform transform = {
         .flow = delivery->route->flow,
         .from = offer->path,
         .to = delivery->path,
         .platform = delivery->target->platform,
-        .name = names_skill && offer->item->kind != KIND_FILE ? path_name(new_name) : NULL,
+        .name = names_item ? path_name(new_name) : NULL,
     };
     Content *original = offer_content(delivery->run->offers, offer, error);
     g_autoptr(Content) content =
@@ -285,12 +260,12 @@ map_offer(const Route *route, const Offer *offer)
     return mapped;
 }
 
-/* NULL if the item keeps its name. A file at a fixed place moves for a clash, and not for a prefix
- * that is meant for everything: the tool would no longer find it. */
+/* NULL if the item keeps its name. A file at a fixed place moves for a clash, but not for a prefix
+ * that is meant for everything, and a plain file never does: nothing would find it any more. */
 static char *
 new_name_for(const RenderJob *job, const Route *route, const Offer *offer)
 {
-    if (offer->item == NULL || shares_its_file(route))
+    if (offer->item == NULL || offer->item->kind == KIND_FILE || shares_its_file(route))
         return NULL;
     g_autofree char *id = item_id(offer->item);
     g_autofree char *name = selection_name(job, offer->item);
@@ -305,19 +280,12 @@ static char *
 map_renamed(const RenderJob *job, const Route *route, const Offer *offer, const char *mapped,
             const char *name)
 {
-    const Item *item = offer->item;
-    g_autofree char *path = item->kind == KIND_FILE ? NULL : offer_renamed(offer, name);
-    g_autofree char *moved = path == NULL ? NULL : route_map(route, path);
+    g_autofree char *path = offer_renamed(offer, name);
+    g_autofree char *moved = route_map(route, path);
 
     if (moved != NULL && !g_str_equal(moved, mapped))
         return g_steal_pointer(&moved);
-    if (!g_str_has_suffix(name, path_name(item->name)))
-        return render_prefixed_name(job->package->name, mapped);
-    g_autofree char *folder = path_parent(mapped);
-    g_autofree char *leaf =
-        g_strdup_printf("%.*s%s", (int)(strlen(path_name(name)) - strlen(path_name(item->name))),
-                        path_name(name), path_name(mapped));
-    return path_join(folder, leaf);
+    return render_prefixed_name(job->package->name, mapped);
 }
 
 /* `matched` gains the offer's path if the route takes it. */

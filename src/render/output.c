@@ -1,5 +1,7 @@
 #include "render/output.h"
 
+#include "base/path.h"
+
 static Output *
 output_new(OutputKind kind, const char *path)
 {
@@ -88,6 +90,32 @@ output_free(Output *output)
     g_free(output->grant);
     g_free(output->path);
     g_free(output);
+}
+
+char *
+output_address(const Output *output)
+{
+    g_autofree char *path = path_fold(output->path);
+
+    if (output->kind == OUTPUT_FILE || output->kind == OUTPUT_FOLDER)
+        return g_steal_pointer(&path);
+    g_autofree char *part = output->kind == OUTPUT_SECTION ? g_ascii_strdown(output->section, -1)
+                                                           : g_strjoinv("\n", output->key);
+    Digest element = output->kind == OUTPUT_ELEMENT ? node_digest(output->value) : (Digest){0};
+
+    return g_strjoin("\n", path, digest_hex(&element).text, part, NULL);
+}
+
+void
+output_add_platform(Output *output, const char *id)
+{
+    g_auto(GStrv) ids = g_strsplit(output->platforms == NULL ? "" : output->platforms, ",", -1);
+
+    if (id == NULL || g_strv_contains((const char *const *)ids, id))
+        return;
+    g_autofree char *joined =
+        output->platforms == NULL ? g_strdup(id) : g_strconcat(output->platforms, ",", id, NULL);
+    set_label(&output->platforms, joined);
 }
 
 GPtrArray *

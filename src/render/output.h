@@ -48,6 +48,12 @@ Output *output_new_element(const char *path, const char *const *key, Node *value
 Output *output_new_folder(const char *path);
 void output_free(Output *output);
 
+/* Equal for two outputs that claim the same file, section, entry or element. */
+char *output_address(const Output *output);
+
+/* Adds one more tool, in order of id, to those that load it. `id` may be NULL. */
+void output_add_platform(Output *output, const char *id);
+
 typedef struct {
     const char *owner;
     const char *item;

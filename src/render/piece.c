@@ -90,7 +90,7 @@ find_models(const Piece *piece, const Reader *reader)
 
     for (guint i = 0; reader->id != NULL && node_is(models, NODE_MAP) && i < node_length(models);
          i++) {
-        if (selection_names_platform(node_at(models, i)->key, reader->target->platform))
+        if (platform_answers_to(reader->target->platform, node_at(models, i)->key))
             return node_at(models, i);
     }
     return NULL;

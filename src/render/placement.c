@@ -121,7 +121,7 @@ find_override(const Prose *prose, const Platform *platform)
         const Node *override = node_at(prose->overrides, i);
 
         if (override->key != NULL && node_is(override, NODE_MAP) &&
-            selection_names_platform(override->key, platform))
+            platform_answers_to(platform, override->key))
             return override;
     }
     return NULL;

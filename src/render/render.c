@@ -133,19 +133,6 @@ rendering_new(RenderJob *job, const RenderSettings *settings, const GArray *read
     return rendering;
 }
 
-static char *
-address_of(const Output *output)
-{
-    g_autofree char *path = path_fold(output->path);
-
-    if (output->kind == OUTPUT_FILE)
-        return g_steal_pointer(&path);
-    Digest value = output->value == NULL ? (Digest){0} : node_digest(output->value);
-    g_autofree char *section = g_ascii_strdown(output->section == NULL ? "" : output->section, -1);
-
-    return g_strconcat(path, "\n", section, "\n", digest_hex(&value).text, NULL);
-}
-
 /* Moves `outputs` to the job, except those whose address is taken. Returns the holder's item for
  * the first of these, or NULL. */
 static const char *
@@ -156,7 +143,7 @@ move_outputs(RenderJob *job, GPtrArray *outputs, GHashTable *addresses)
     const char *holder = NULL;
 
     for (gsize i = 0; i < count; i++) {
-        char *address = address_of(moved[i]);
+        char *address = output_address(moved[i]);
         const Output *first = g_hash_table_lookup(addresses, address);
 
         if (first == NULL) {

@@ -4,19 +4,11 @@
 #include "base/path.h"
 #include "base/text.h"
 
-bool
-selection_names_platform(const char *name, const Platform *platform)
-{
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-
-    return g_str_equal(lower, platform->id) || strings_contain(platform->aliases, lower);
-}
-
 static bool
 names_platform(const GPtrArray *names, const Platform *platform)
 {
     for (guint i = 0; platform != NULL && i < names->len; i++) {
-        if (selection_names_platform(names->pdata[i], platform))
+        if (platform_answers_to(platform, names->pdata[i]))
             return true;
     }
     return false;

@@ -9,6 +9,3 @@ bool selection_includes(const RenderJob *job, const Item *item, const Target *ta
 
 /* The item's name after the job's renames and its dependency's prefix. */
 char *selection_name(const RenderJob *job, const Item *item);
-
-/* Whether `name` is the platform's id or one of its aliases, in any letter case. */
-bool selection_names_platform(const char *name, const Platform *platform);

@@ -121,39 +121,10 @@ settings_path(const SettingsRun *run, const Target *target, Kind kind)
     return g_string_free(path, FALSE);
 }
 
-static char *
-address_of(const Output *output)
-{
-    g_autofree char *key = output->key == NULL ? NULL : g_strjoinv("\n", output->key);
-    DigestHex value = {""};
-
-    if (output->kind == OUTPUT_ELEMENT) {
-        Digest digest = node_digest(output->value);
-
-        value = digest_hex(&digest);
-    }
-    return g_strconcat(output->path, "\n", value.text, "\n", key, NULL);
-}
-
-static void
-join_platform(Output *output, const char *id)
-{
-    g_auto(GStrv) ids = g_strsplit(output->platforms == NULL ? "" : output->platforms, ",", -1);
-
-    if (id == NULL || g_strv_contains((const char *const *)ids, id))
-        return;
-
-    /* Targets come sorted, so the list stays so. */
-    g_autofree char *joined =
-        output->platforms == NULL ? g_strdup(id) : g_strconcat(output->platforms, ",", id, NULL);
-    g_clear_pointer(&output->platforms, g_ref_string_release);
-    output->platforms = g_ref_string_new_intern(joined);
-}
-
 void
 settings_add_output(SettingsRun *run, const Target *target, const Item *item, Output *output)
 {
-    g_autofree char *address = address_of(output);
+    g_autofree char *address = output_address(output);
     Output *earlier = g_hash_table_lookup(run->addresses, address);
     g_autofree char *id = item == NULL || output->scaffold ? NULL : item_id(item);
     Provenance provenance = {
@@ -165,7 +136,7 @@ settings_add_output(SettingsRun *run, const Target *target, const Item *item, Ou
     };
 
     if (earlier != NULL) {
-        join_platform(earlier, platform_id(target));
+        output_add_platform(earlier, platform_id(target));
         output_free(output);
         return;
     }

@@ -11,7 +11,13 @@ USER_ONLY = {"copilot-cowork"}
 CASES = [(tool, []) for tool in TOOLS if tool not in USER_ONLY] + [
     (tool, ["-g"]) for tool in TOOLS if tool not in PROJECT_ONLY
 ]
+LOCAL_SERVER = {"mcp.jsonc": {"mcpServers": {"db": {"command": "db"}}}}
 ALWAYS_CARRIED = ("instructions", "rules", "commands", "skills")
+
+
+def only_mcp(routes):
+    """Such a tool can take nothing of the example, whose server needs a variable."""
+    return {route["kind"] for route in routes} == {"mcp"}
 
 
 def test_there_are_87():
@@ -23,16 +29,17 @@ def test_install_and_uninstall(lab, ws, tool, scope):
     root, other = (lab.home, ws) if scope else (ws, lab.home)
     root.write({"notes.txt": "Mine.\n"})
     before = root.users_files()
-    routes = ws.json("platforms", "show", tool, *scope)["data"]["routes"]
-    assert routes
+    shown = ws.json("platforms", "show", tool, *scope)["data"]
+    routes, also_read = shown["routes"], {} if scope else shown["definition"].get("reads", {})
+    package = lab.package("starter", LOCAL_SERVER) if only_mcp(routes) else STARTER
 
-    ws.run("install", STARTER, "--platforms", tool, *scope)
+    ws.run("install", package, "--platforms", tool, *scope)
     written = root.users_files()
     assert written != before and other.users_files() == {}
     for route in routes:
+        places = [re.sub(r"\*.*", "", route["to"]), *also_read.get(route["kind"], [])]
         if route["kind"] in ALWAYS_CARRIED:
-            fixed_part = re.sub(r"\*.*", "", route["to"])
-            assert any(name.startswith(fixed_part) for name in written), route
+            assert any(name.startswith(tuple(places)) for name in written), route
 
     platforms = ws.json("status", "--check", *scope)["data"]["platforms"]
     assert {platform["id"] for platform in platforms if platform["detected"]} <= {tool}

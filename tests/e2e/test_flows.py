@@ -42,9 +42,12 @@ def test_a_flow_converts_the_format(lab, ws, name, read):
 
 def test_the_workspaces_own_content_takes_flows_too(ws):
     with_flows(ws, {"from": "config.yaml", "to": ".ai/config.json"})
+    ws.write({".openpackage/AGENTS.md": "Text.\n"})
+    for _ in range(2):
+        ws.run("install")
     ws.write({".openpackage/config.yaml": "a: 1\n"}).run("install")
     assert ws.read_json(".ai/config.json") == {"a": 1}
-    ws.write({".openpackage/config.yaml": "a: 22\n"}).run("install")
+    ws.write({".openpackage/config.yaml": "a: 22\n", ".openpackage/AGENTS.md": None}).run("install")
     assert ws.read_json(".ai/config.json") == {"a": 22}
 
 
@@ -321,12 +324,12 @@ def test_mcp_servers_merge_whole(lab, ws):
 
 
 def test_a_generic_flow_does_not_get_around_consent(lab, ws):
-    with_flows(ws, {"from": "mcp.jsonc", "to": ".ai/mcp.json"})
+    with_flows(ws, {"from": "mcp.jsonc", "to": ".ai/servers.json"})
     kit = lab.package("kit", {"mcp.jsonc": {"mcpServers": SERVERS}})
     kit.commit()
     ws.refuses("install", kit.url)
     ws.run("install", kit.url, "--no-exec")
-    assert list(ws.read_json(".ai/mcp.json")["mcpServers"]) == ["web"]
+    assert list(ws.read_json(".ai/servers.json")["mcpServers"]) == ["web"]
 
 
 def test_composite_makes_a_section_of_each_file(lab, ws):
@@ -377,7 +380,7 @@ def test_copies_follow_exclusions(lab, ws):
 
 
 def test_a_clash_moves_a_skill_whole(lab, ws):
-    ws.write({".ai/skills/a/SKILL.md": "Mine.\n", "note.txt": "Mine.\n"})
+    ws.write({".ai/skills/a/SKILL.md": "Mine.\n"})
     with_flows(ws, *COPIES).run("install", lab.package("kit", ITEMS))
     assert files_in(ws, ".ai/skills") == [
         "a/SKILL.md",
@@ -386,7 +389,6 @@ def test_a_clash_moves_a_skill_whole(lab, ws):
         "kit-a/run.sh",
     ]
     assert "name: kit-a\n" in ws.read(".ai/skills/kit-a/SKILL.md")
-    assert (ws.read("note.txt"), ws.read("kit-note.txt")) == ("Mine.\n", "Note.\n")
 
 
 def test_root_files_come_once_and_only_from_an_openpackage(lab, ws):
