@@ -20,9 +20,8 @@ find_in(const Option *options, const char *name, char letter, GPtrArray *others)
     return NULL;
 }
 
-/* A command's own option wins over a common one of the same name or letter. */
-static const Option *
-find_option(const Command *command, const char *name, char letter, GError **error)
+const Option *
+option_find(const Command *command, const char *name, char letter, GError **error)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     const Option *option = find_in(command == NULL ? NULL : command->options, name, letter, others);
@@ -107,7 +106,7 @@ take_long(Parser *parser, const char *word, GError **error)
 {
     const char *equals = strchr(word, '=');
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
-    const Option *option = find_option(parser->call->command, name, 0, error);
+    const Option *option = option_find(parser->call->command, name, 0, error);
 
     return option != NULL && take_option(parser, option, equals == NULL ? NULL : equals + 1,
                                          !g_str_equal(name, option->name), error);
@@ -117,7 +116,7 @@ static bool
 take_letters(Parser *parser, const char *letters, GError **error)
 {
     for (; *letters != '\0'; letters++) {
-        const Option *option = find_option(parser->call->command, NULL, *letters, error);
+        const Option *option = option_find(parser->call->command, NULL, *letters, error);
 
         if (option == NULL)
             return false;
@@ -155,8 +154,8 @@ check_count(const Invocation *call, GError **error)
         fail(error, E_USAGE, "outfit %s needs an argument", command->name);
     else
         return true;
-    return error_advise(error, "Usage: outfit %s %s", command->name,
-                        command->arguments == NULL ? "" : command->arguments);
+    g_autofree char *usage = command_usage(command);
+    return error_advise(error, "Usage: %s", usage);
 }
 
 bool

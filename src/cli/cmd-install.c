@@ -21,8 +21,9 @@ selected_items(const Invocation *call)
 static bool
 check_source_options(const Invocation *call, GError **error)
 {
-    static const char *const about_a_source[] = {"plugins", "skills",    "agents", "commands",
-                                                 "rules",   "namespace", "naming", "dev"};
+    static const char *const about_a_source[] = {"plugins",  "skills", "agents",
+                                                 "commands", "rules",  "namespace",
+                                                 "naming",   "dev",    "interactive"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(about_a_source) && call->arguments->len == 0; i++) {
         if (option_given(call, about_a_source[i]))
@@ -46,6 +47,7 @@ run(Invocation *call, GError **error)
         .only = only,
         .prefix = option_value(call, "namespace"),
         .naming = lower_naming,
+        .interactive = option_given(call, "interactive"),
         .dev = option_given(call, "dev"),
         .frozen = option_given(call, "frozen"),
     };
@@ -67,6 +69,7 @@ static const Option OPTIONS[] = {
      "Put PREFIX, or the package's name, in front of every item", NULL},
     {"naming", 0, OPTION_VALUE, "colon|dash", "Flatten the names of nested commands in this way",
      NULL},
+    {"interactive", 'i', OPTION_FLAG, NULL, "Pick the items from a list", NULL},
     {"dev", 0, OPTION_FLAG, NULL, "Record the source under dev-dependencies", NULL},
     {"frozen", 0, OPTION_FLAG, NULL, "Fail if the manifest and the lock disagree", NULL},
     RECONCILE_OPTIONS,
@@ -82,11 +85,9 @@ const Command cmd_install = {
     .summary = "Install packages into every tool of the workspace",
     .description =
         "Adds each SOURCE to the manifest and installs it, converted for each tool. With no "
-        "SOURCE, "
-        "makes the workspace match the manifest and the lock.\n\n"
+        "SOURCE, makes the workspace match the manifest and the lock.\n\n"
         "A SOURCE is a folder or one item in it, a tarball or zip, gh@OWNER/REPO[@REF][/PATH], a "
-        "git "
-        "URL with an optional #REF&path=PATH, npm:NAME[@RANGE], or a registry's NAME[@RANGE].",
+        "git URL with an optional #REF&path=PATH, npm:NAME[@RANGE], or a registry's NAME[@RANGE].",
     .examples = "outfit install gh@obra/superpowers\n"
                 "outfit install gh@wshobson/agents --plugins backend-development\n"
                 "outfit install ./team-rules --platforms claude cursor\n"

@@ -3,15 +3,22 @@
 static bool
 run(Invocation *call, GError **error)
 {
-    if (call->arguments->len == 0 && !option_given(call, "platforms"))
+    Request request = {
+        .verb = VERB_UNINSTALL,
+        .names = call->arguments,
+        .interactive = option_given(call, "interactive"),
+    };
+
+    if (call->arguments->len == 0 && !request.interactive && !option_given(call, "platforms"))
         return fail(error, E_USAGE,
                     "outfit uninstall needs a package, an item or --platforms\n"
                     "\"outfit list\" shows what is installed.");
-    return reconcile(call, (Request){.verb = VERB_UNINSTALL, .names = call->arguments}, error);
+    return reconcile(call, request, error);
 }
 
 static const Option OPTIONS[] = {
     OPTION_PLATFORMS("Take it away from these tools only"),
+    {"interactive", 'i', OPTION_FLAG, NULL, "Pick the packages from a list", NULL},
     {"force", 'f', OPTION_FLAG, NULL, "Remove files that you have edited too", NULL},
     {"recursive", 'r', OPTION_FLAG, NULL,
      "Accepted for OpenPackage's sake: what nothing needs always goes", NULL},

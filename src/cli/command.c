@@ -57,6 +57,25 @@ command_find(const char *name, GError **error)
     return NULL;
 }
 
+GPtrArray *
+command_options(const Command *command)
+{
+    const Option *option = command == NULL ? COMMON_OPTIONS : command->options;
+    GPtrArray *options = g_ptr_array_new();
+
+    for (; option != NULL && option->name != NULL; option++)
+        g_ptr_array_add(options, (gpointer)option);
+    return options;
+}
+
+char *
+command_usage(const Command *command)
+{
+    if (command->arguments == NULL)
+        return g_strdup_printf("outfit %s [OPTIONS]", command->name);
+    return g_strdup_printf("outfit %s %s [OPTIONS]", command->name, command->arguments);
+}
+
 const GPtrArray *
 option_values(const Invocation *call, const char *name)
 {

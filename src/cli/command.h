@@ -76,6 +76,14 @@ extern const char *const GROUP_TITLES[GROUP_COUNT];
 /* By name or alias. An unknown one is E_USAGE, with a suggestion. */
 const Command *command_find(const char *name, GError **error);
 
+/* By name or, if that is NULL, by letter. A command's own option wins over a common one. */
+const Option *option_find(const Command *command, const char *name, char letter, GError **error);
+
+/* Option*: the command's own, or for NULL the common ones. */
+GPtrArray *command_options(const Command *command);
+
+char *command_usage(const Command *command); /* "outfit list [PACKAGE] [OPTIONS]". */
+
 /* Fills in `command` (NULL if there is none), `called`, `arguments` and `options`. */
 bool invocation_parse(Invocation *call, int argc, char **argv, GError **error);
 

@@ -1,23 +1,38 @@
 #include "cli/console.h"
 
+#include "cli/picker.h"
 #include "cli/print.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
+/* The cursor goes back to the start, so that whatever comes next can clear the line. */
 static void
 show_progress(const char *status)
 {
-    g_autofree char *printable = text_printable(status == NULL ? "" : status);
-    guint width = terminal_width(stderr);
+    g_autofree char *line = text_fit(status == NULL ? "" : status, terminal_width(stderr));
 
-    fprintf(stderr, "\r\033[K%.*s", width == 0 ? -1 : (int)width - 1, printable);
+    fprintf(stderr, "\033[K%s\r", line);
 }
 
 static void
 say(const char *line)
 {
     print_to(stderr, STYLE_PLAIN, "%s\n", line);
+}
+
+static void
+say_over_progress(const char *line)
+{
+    show_progress(NULL);
+    say(line);
+}
+
+static bool
+choose(const char *question, Choice *choices, guint count, bool many, GError **error)
+{
+    show_progress(NULL);
+    return picker_choose(question, choices, count, many, error);
 }
 
 static char *
@@ -37,6 +52,7 @@ read_answer(GError **error)
 static bool
 confirm(const char *question, bool *answer, GError **error)
 {
+    show_progress(NULL);
     print_to(stderr, STYLE_BOLD, "%s [y/N] ", question);
     g_autofree char *line = read_answer(error);
     *answer = line != NULL &&
@@ -47,6 +63,7 @@ confirm(const char *question, bool *answer, GError **error)
 static char *
 input(const char *question, const char *preset, GError **error)
 {
+    show_progress(NULL);
     print_to(stderr, STYLE_BOLD, "%s ", question);
     if (preset != NULL && *preset != '\0')
         print_to(stderr, STYLE_DIM, "[%s] ", preset);
@@ -66,12 +83,16 @@ Console
 console_for(const Invocation *call)
 {
     Console console = {.say = say};
-    bool watched = isatty(STDERR_FILENO) && !call->json && !runs_in_ci();
+    bool watched = isatty(STDERR_FILENO) && !call->json && !runs_in_ci() &&
+                   g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 
-    if (watched && !call->quiet)
+    if (watched && !call->quiet) {
+        console.say = say_over_progress;
         console.progress = show_progress;
+    }
     if (watched && isatty(STDIN_FILENO) && !option_given(call, "yes")) {
         console.confirm = confirm;
+        console.choose = choose;
         console.input = input;
     }
     return console;

@@ -133,6 +133,19 @@ text_width(const char *text)
     return width;
 }
 
+char *
+text_fit(const char *text, guint width)
+{
+    g_autofree char *line = g_strdelimit(text_printable(text), "\n\t", ' ');
+    const char *at = line;
+
+    if (width == 0 || text_width(line) <= width)
+        return g_steal_pointer(&line);
+    for (guint used = 0; used + character_width(at) < width; at = g_utf8_next_char(at))
+        used += character_width(at);
+    return g_strdup_printf("%.*s…", (int)(at - line), line);
+}
+
 void
 print_wrapped(FILE *stream, const char *text, guint column, guint indent)
 {
@@ -195,7 +208,7 @@ table_add(Table *table, Style style, ...)
 
     va_start(cells, style);
     for (const char *cell; (cell = va_arg(cells, const char *)) != NULL;) {
-        char *printable = g_strdelimit(text_printable(cell), "\n\t", ' ');
+        char *printable = text_fit(cell, 0);
 
         if (table->widths->len == row.cells->len)
             g_array_set_size(table->widths, row.cells->len + 1);
@@ -205,18 +218,6 @@ table_add(Table *table, Style style, ...)
     }
     va_end(cells);
     g_array_append_val(table->rows, row);
-}
-
-static void
-cut_to_width(GString *line, guint width)
-{
-    const char *at = line->str;
-
-    if (width == 0 || text_width(line->str) <= width)
-        return;
-    for (guint used = 0; used + character_width(at) < width; at = g_utf8_next_char(at))
-        used += character_width(at);
-    g_string_append(g_string_truncate(line, (gsize)(at - line->str)), "…");
 }
 
 static void
@@ -235,12 +236,11 @@ print_row(const Invocation *call, const Table *table, const Row *row, guint inde
         if (i == 0)
             styled = line->len;
     }
-    g_string_truncate(line, strlen(g_strchomp(line->str)));
-    cut_to_width(line, width);
-    if (styled >= line->len || !g_utf8_validate_len(line->str, styled, NULL))
-        styled = line->len;
-    print_part(call, row->style, "%.*s", (int)styled, line->str);
-    print_line(call, "%s", line->str + styled);
+    g_autofree char *fitted = text_fit(g_strchomp(line->str), width);
+    if (styled >= strlen(fitted) || !g_utf8_validate_len(fitted, styled, NULL))
+        styled = strlen(fitted);
+    print_part(call, row->style, "%.*s", (int)styled, fitted);
+    print_line(call, "%s", fitted + styled);
 }
 
 void

@@ -31,6 +31,9 @@ void print_wrapped(FILE *stream, const char *text, guint column, guint indent);
 guint terminal_width(FILE *stream);
 guint text_width(const char *text);
 
+/* Printable, on one line, and cut with an ellipsis to `width` columns unless that is 0. */
+char *text_fit(const char *text, guint width);
+
 typedef struct Table Table;
 
 Table *table_new(void);

@@ -212,3 +212,17 @@ prose_write(const Conversion *conversion)
         agent_write(&draft);
     return draft_finish(&draft);
 }
+
+guint
+item_tokens(const Item *item)
+{
+    const Prose *prose = item->prose;
+
+    if (prose == NULL)
+        return 0;
+    bool in_full = item->kind == KIND_INSTRUCTIONS ||
+                   (item->kind == KIND_RULE && prose->activation == APPLIES_ALWAYS);
+    size_t listed =
+        strlen(item->name) + (prose->description == NULL ? 0 : strlen(prose->description));
+    return (guint)((in_full ? prose->body.size : listed) / BYTES_PER_TOKEN);
+}

@@ -61,6 +61,11 @@ bool prose_is_read_only(const Prose *prose);
 /* Whether only the user, and not the model, may call it. */
 bool prose_is_manual(const Prose *prose);
 
+#define BYTES_PER_TOKEN 4
+
+/* About how many tokens the item keeps in every conversation, before any tool's form is chosen. */
+guint item_tokens(const Item *item);
+
 /* One writing of an item. */
 typedef struct {
     const Prose *prose;

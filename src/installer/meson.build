@@ -14,6 +14,7 @@ library_sources += files(
   'packages/consent.c',
   'packages/health.c',
   'packages/packages.c',
+  'packages/picking.c',
   'packages/project.c',
   'packages/roster.c',
   'packages/targeting.c',

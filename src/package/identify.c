@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "dialect/prose.h"
 #include "package/address.h"
 #include "package/layout.h"
 

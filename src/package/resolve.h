@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 GPtrArray *resolver_identify(Resolver *resolver, const Manifest *manifest, const char *spec,
                              const GPtrArray *plugins, const GPtrArray *only, GError **error);
 
+/* The package that `dependency` would bring, as it is pinned or else as it is now. */
+Package *resolver_preview(Resolver *resolver, const Dependency *dependency, GError **error);
+
 typedef struct {
     const Dependency *dependency; /* The manifest's entry, or else the first that asked for it. */
     LockEntry *entry;             /* In the new lock. */

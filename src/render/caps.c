@@ -1,7 +1,6 @@
 /* What all packages together may put before a tool: root files have caps, contexts budgets. */
 #include "render/piece.h"
 
-#define BYTES_PER_TOKEN 4
 /* The two markers and the blank line around a section, less its name. */
 #define SECTION_OVERHEAD 32
 /* Kept free for a line that leads to a hidden file, and for the user's own blank lines. */

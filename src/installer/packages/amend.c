@@ -1,6 +1,7 @@
 #include "installer/packages/amend.h"
 
 #include "base/path.h"
+#include "installer/packages/picking.h"
 #include "installer/packages/targeting.h"
 
 #include <string.h>
@@ -111,6 +112,9 @@ add_source(Amendment *amendment, const char *spec, GError **error)
 
     for (guint i = 0; i < length_of(found); i++) {
         Dependency *asked = found->pdata[i];
+
+        if (request->interactive && !picking_items(project, asked, error))
+            return false;
         const Dependency *recorded = manifest_find(project->manifest, asked->name);
         Dependency *dependency = edit_dependency(amendment, recorded == NULL ? asked : recorded);
         Source *source = dependency->source;
@@ -314,16 +318,20 @@ amend_manifest(Project *project, const Request *request, GHashTable *named, GErr
 
     if (platforms == NULL)
         return false;
-    for (guint i = 0; i < length_of(request->names); i++) {
-        if (!amend_one(&amendment, request->names->pdata[i], error))
+    g_autoptr(GPtrArray) names = request->verb == VERB_UNINSTALL && request->interactive
+                                     ? picking_installed(project, error)
+                                     : strings_copy(request->names);
+    if (names == NULL)
+        return false;
+    for (guint i = 0; i < names->len; i++) {
+        if (!amend_one(&amendment, names->pdata[i], error))
             return false;
         /* The next source must see this one, so as not to take its name. */
-        if (request->verb == VERB_INSTALL && i + 1 < request->names->len &&
+        if (request->verb == VERB_INSTALL && i + 1 < names->len &&
             !manifest_put(project->manifest, put, error))
             return false;
     }
-    if (request->verb == VERB_UNINSTALL && length_of(request->names) == 0 &&
-        !leave_platforms(&amendment, error))
+    if (request->verb == VERB_UNINSTALL && names->len == 0 && !leave_platforms(&amendment, error))
         return false;
     return (put->len == 0 || manifest_put(project->manifest, put, error)) &&
            (removed->len == 0 || manifest_remove(project->manifest, removed, error));

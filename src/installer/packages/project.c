@@ -92,3 +92,14 @@ fail_not_installed(const Project *project, const char *name, GError **error)
         return error_advise(error, "Did you mean \"%s\"?", meant);
     return error_advise(error, "\"outfit list\" shows what is.");
 }
+
+GPtrArray *
+project_platform_ids(const Project *project)
+{
+    const GPtrArray *platforms = platforms_all(project->platforms);
+    GPtrArray *ids = g_ptr_array_sized_new(platforms->len);
+
+    for (guint i = 0; i < platforms->len; i++)
+        g_ptr_array_add(ids, ((Platform *)platforms->pdata[i])->id);
+    return ids;
+}

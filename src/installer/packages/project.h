@@ -21,6 +21,8 @@ Project *project_open(const Workspace *workspace, Ledger *ledger, GError **error
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
+GPtrArray *project_platform_ids(const Project *project); /* Of every known tool. */
+
 /* Whether an owner in the receipt is a package, and not another installer. */
 bool owner_is_package(const Owner *owner);
 

@@ -28,6 +28,7 @@ typedef struct {
     ExecChoice exec;
     ClashPolicy clashes;
     EditPolicy edits;
+    bool interactive; /* Let the user pick the items to install, or the packages to uninstall. */
     bool dev;
     bool frozen;
     bool strict;
