@@ -2,6 +2,7 @@
 #include "package/query.h"
 
 #include "base/text.h"
+#include "dialect/prose.h"
 #include "package/layout.h"
 #include "package/plugin.h"
 
@@ -47,6 +48,37 @@ add_every_plugin(Query *query, const Marketplace *marketplace, GPtrArray *chosen
     }
 }
 
+/* 0 for a plugin that lives in another source, which is not fetched just to be measured. */
+static guint
+plugin_tokens(const Query *query, const Marketplace *marketplace, const char *plugin)
+{
+    g_autofree char *folder = local_folder(query, marketplace, plugin, NULL);
+    const Node *entry = g_hash_table_lookup(marketplace->entries, plugin);
+    const Spot spot = {query->spot.volume, folder, folder, entry, marketplace, NULL};
+    g_autoptr(Package) package = folder == NULL ? NULL : spot_open(&spot, NULL, NULL);
+    guint tokens = 0;
+
+    if (package == NULL || !package_load_items(package, NULL, NULL, NULL, NULL))
+        return 0;
+    for (guint i = 0; i < package->items->len; i++)
+        tokens += item_tokens(package->items->pdata[i]);
+    return tokens;
+}
+
+static void
+prefetch_plugins(const Query *query, const Marketplace *marketplace)
+{
+    g_autoptr(GPtrArray) folders = strings_new();
+
+    for (guint i = 0; i < marketplace->names->len; i++) {
+        char *folder = local_folder(query, marketplace, marketplace->names->pdata[i], NULL);
+
+        if (folder != NULL)
+            g_ptr_array_add(folders, folder);
+    }
+    tree_prefetch(query->spot.volume->tree, folders, NULL);
+}
+
 static bool
 ask_for_plugins(const Query *query, const Marketplace *marketplace, GPtrArray *chosen,
                 GError **error)
@@ -62,11 +94,13 @@ ask_for_plugins(const Query *query, const Marketplace *marketplace, GPtrArray *c
                     "Choose with --plugins NAME..., or take them all with --plugins '*'.",
                     names->len, list);
     }
+    prefetch_plugins(query, marketplace);
     g_autofree Choice *choices = g_new(Choice, names->len);
     for (guint i = 0; i < names->len; i++) {
         const Node *entry = g_hash_table_lookup(marketplace->entries, names->pdata[i]);
 
-        choices[i] = (Choice){names->pdata[i], node_get_text(entry, "description"), 0,
+        choices[i] = (Choice){names->pdata[i], node_get_text(entry, "description"),
+                              plugin_tokens(query, marketplace, names->pdata[i]),
                               g_hash_table_contains(query->listed, names->pdata[i])};
     }
     if (!workspace->console.choose("Which plugins?", choices, names->len, true, error))

@@ -3,7 +3,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "dialect/prose.h"
 #include "package/address.h"
 #include "package/layout.h"
 
@@ -218,20 +217,25 @@ pinned_revision(const Query *query)
     return NULL;
 }
 
+static Volume *
+open_as_it_is_now(Resolver *resolver, const Source *source, GError **error)
+{
+    g_autoptr(GPtrArray) ranges = strings_new();
+    g_autofree char *version = NULL;
+
+    if (address_is_range(source->kind, source->ref))
+        g_ptr_array_add(ranges, g_strdup(source->ref));
+    return resolver_open_latest(resolver, source, ranges, &version, error);
+}
+
 static bool
 open_source(Query *query, const char *revision, GError **error)
 {
     Resolver *resolver = query->resolver;
     g_autoptr(Source) source = address_look_up(resolver->workspace, query->manifest, query->source);
-    g_autoptr(GPtrArray) ranges = strings_new();
+    Volume *volume = revision != NULL ? shelf_open(resolver->shelf, source, revision, error)
+                                      : open_as_it_is_now(resolver, source, error);
 
-    g_autofree char *version = NULL;
-
-    if (address_is_range(source->kind, source->ref))
-        g_ptr_array_add(ranges, g_strdup(source->ref));
-    Volume *volume = revision != NULL
-                         ? shelf_open(resolver->shelf, source, revision, error)
-                         : resolver_open_latest(resolver, source, ranges, &version, error);
     if (volume == NULL)
         return false;
     if (query->source->subpath != NULL && tree_find(volume->tree, query->source->subpath) != NULL) {
@@ -348,4 +352,21 @@ resolver_identify(Resolver *resolver, const Manifest *manifest, const char *spec
         !open_source(&query, NULL, error) || !answer_from_source(&query, error))
         return NULL;
     return g_steal_pointer(&query.result);
+}
+
+Package *
+resolver_preview(Resolver *resolver, const Manifest *manifest, const Dependency *dependency,
+                 GError **error)
+{
+    const LockEntry *entry = lock_find(resolver->lock, dependency->name);
+    g_auto(Spot) spot = {0};
+
+    if (entry != NULL && entry->revision != NULL)
+        return resolver_open_locked(resolver, entry, error);
+    g_autoptr(Source) source = address_look_up(resolver->workspace, manifest, dependency->source);
+    Volume *volume = open_as_it_is_now(resolver, source, error);
+    if (volume == NULL ||
+        !spot_find(&spot, resolver->shelf, volume, source, dependency->plugin, error))
+        return NULL;
+    return spot_open(&spot, dependency->name, error);
 }

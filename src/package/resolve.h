@@ -23,7 +23,8 @@ GPtrArray *resolver_identify(Resolver *resolver, const Manifest *manifest, const
                              const GPtrArray *plugins, const GPtrArray *only, GError **error);
 
 /* The package that `dependency` would bring, as it is pinned or else as it is now. */
-Package *resolver_preview(Resolver *resolver, const Dependency *dependency, GError **error);
+Package *resolver_preview(Resolver *resolver, const Manifest *manifest,
+                          const Dependency *dependency, GError **error);
 
 typedef struct {
     const Dependency *dependency; /* The manifest's entry, or else the first that asked for it. */

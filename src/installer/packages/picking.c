@@ -26,7 +26,8 @@ ask(const Workspace *workspace, const char *question, GArray *choices, GPtrArray
 bool
 picking_items(const Project *project, Dependency *dependency, GError **error)
 {
-    g_autoptr(Package) package = resolver_preview(project->resolver, dependency, error);
+    g_autoptr(Package) package =
+        resolver_preview(project->resolver, project->manifest, dependency, error);
     g_autoptr(GPtrArray) platform_ids = project_platform_ids(project);
     g_autoptr(GPtrArray) ids = strings_new();
     g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(Choice));
