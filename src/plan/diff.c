@@ -128,28 +128,19 @@ name_in_tree(const Claim *claim, GHashTable *taken)
 }
 
 static bool
-add_sighting(Ledger *ledger, Desk *desk, Ancestors *ancestors, const Sighting *sighting,
+add_sighting(Ledger *ledger, Scratch *scratch, const Sighting *sighting, GBytes *written,
              const char *name, GError **error)
 {
-    const Claim *claim = sighting->claim;
-    g_autoptr(GBytes) written = sighting->problem != NULL ? NULL : ancestors_find(ancestors, claim);
-
-    if (written == NULL) {
-        g_autofree char *subject = claim_describe(claim);
-
-        notes_add(ledger->workspace->notes, NOTE_WARNING, NULL, subject, "cannot be compared: %s",
-                  sighting->problem != NULL ? sighting->problem->message
-                                            : "what outfit wrote there is no longer at hand");
-        return true;
-    }
     g_autoptr(GBytes) now = read_sighted(ledger, sighting);
-    g_autoptr(GBytes) before = spread(claim, written);
-    g_autoptr(GBytes) after = spread(claim, now);
-    return add_side(desk, "a", name, before, error) && add_side(desk, "b", name, after, error);
+    g_autoptr(GBytes) before = spread(sighting->claim, written);
+    g_autoptr(GBytes) after = spread(sighting->claim, now);
+
+    return add_side(scratch, "a", name, before, error) &&
+           add_side(scratch, "b", name, after, error);
 }
 
 char *
-drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, GError **error)
+drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, Notes *notes, GError **error)
 {
     g_autoptr(GPtrArray) claims = g_ptr_array_new();
 
@@ -158,15 +149,23 @@ drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, GError **e
     for (guint i = 0; i < drifts->len; i++)
         g_ptr_array_add(claims, (Claim *)((const Drift *)drifts->pdata[i])->claim);
 
-    g_autoptr(Inspection) inspection = inspect_claims(ledger, claims);
+    g_autoptr(Sightings) seen = inspect_claims(ledger, claims);
     g_autoptr(Ancestors) ancestors = ancestors_new(ledger, wish);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Desk) desk = trees_new(error);
-    for (guint i = 0; i < inspection->count && desk != NULL; i++) {
-        g_autofree char *name = name_in_tree(claims->pdata[i], names);
+    g_autoptr(Scratch) scratch = trees_new(error);
+    for (guint i = 0; i < seen->count && scratch != NULL; i++) {
+        const Sighting *sighting = &seen->list[i];
+        const GError *problem = sighting->problem;
+        g_autofree char *name = name_in_tree(sighting->claim, names);
+        g_autoptr(GBytes) written =
+            problem == NULL ? ancestors_find(ancestors, sighting->claim) : NULL;
 
-        if (!add_sighting(ledger, desk, ancestors, &inspection->sightings[i], name, error))
+        if (written == NULL)
+            notes_add(notes, NOTE_WARNING, NULL, name, "cannot be compared: %s",
+                      problem != NULL ? problem->message
+                                      : "what outfit wrote is no longer at hand");
+        else if (!add_sighting(ledger, scratch, sighting, written, name, error))
             return NULL;
     }
-    return desk == NULL ? NULL : compare_trees(desk, error);
+    return scratch == NULL ? NULL : compare_trees(scratch, error);
 }

@@ -7,5 +7,6 @@
 char *plan_diff(const Plan *plan, GError **error);
 
 /* From what outfit wrote to what the disk holds, for each Drift*. Of `wish`, which may be NULL,
- * only `render_base` is used. One whose old side cannot be found is named in the notes. */
-char *drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, GError **error);
+ * only `render_base` is used. One whose old side cannot be found is named in `notes`. */
+char *drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, Notes *notes,
+                 GError **error);

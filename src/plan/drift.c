@@ -83,12 +83,12 @@ classify(Ledger *ledger, const Sighting *sighting)
 /* Gives owners that had no watch one, so that a fresh clone is read once and not on each call.
  * Their sightings are all their claims, in the order of the receipt. */
 static void
-remember(Ledger *ledger, const Inspection *inspection)
+remember(Ledger *ledger, const Sightings *seen)
 {
     Watch *fresh = NULL;
 
-    for (guint i = 0; i < inspection->count && !ledger_was_healed(ledger); i++) {
-        const Sighting *sighting = &inspection->sightings[i];
+    for (guint i = 0; i < seen->count && !ledger_was_healed(ledger); i++) {
+        const Sighting *sighting = &seen->list[i];
         const Claim *claim = sighting->claim;
         bool intact = sighting_is_intact(sighting);
 
@@ -104,13 +104,51 @@ remember(Ledger *ledger, const Inspection *inspection)
     }
 }
 
+static void
+drift_free(gpointer data)
+{
+    Drift *drift = data;
+
+    g_free(drift->problem);
+    g_free(drift);
+}
+
+static bool
+is_absent_by_design(Ledger *ledger, const Claim *claim, GHashTable **ignored)
+{
+    /* git keeps no empty folder, so a fresh clone lacks those too. */
+    if (claim->kind == OUTPUT_FOLDER)
+        return true;
+    if (*ignored == NULL)
+        *ignored = ignore_block_read(ledger);
+    return ignore_block_covers(*ignored, claim->path);
+}
+
+static GPtrArray *
+list_drifts(Ledger *ledger, const Sightings *seen, bool excuse_absence)
+{
+    GPtrArray *drifts = g_ptr_array_new_with_free_func(drift_free);
+    g_autoptr(GHashTable) ignored = NULL;
+
+    for (guint i = 0; i < seen->count; i++) {
+        const Sighting *sighting = &seen->list[i];
+
+        if (sighting_is_intact(sighting))
+            continue;
+        Drift drift = {classify(ledger, sighting), sighting->claim, sighting->found.forms[0],
+                       sighting->problem == NULL ? NULL : g_strdup(sighting->problem->message)};
+        if (drift.kind != DRIFT_MISSING || !excuse_absence ||
+            !is_absent_by_design(ledger, drift.claim, &ignored))
+            g_ptr_array_add(drifts, g_memdup2(&drift, sizeof drift));
+    }
+    return drifts;
+}
+
 GPtrArray *
 drift_find(Ledger *ledger, const char *owner)
 {
     const GPtrArray *blocks = receipt_blocks(ledger->receipt);
     g_autoptr(GPtrArray) suspects = g_ptr_array_new();
-    g_autoptr(GHashTable) ignored = NULL;
-    GPtrArray *drifts = g_ptr_array_new_with_free_func(g_free);
 
     for (guint i = 0; i < blocks->len; i++) {
         const char *name = ((const Block *)blocks->pdata[i])->owner.name;
@@ -118,23 +156,17 @@ drift_find(Ledger *ledger, const char *owner)
         if (owner == NULL || g_str_equal(owner, name))
             add_suspects(ledger, name, suspects);
     }
-    g_autoptr(Inspection) inspection = inspect_claims(ledger, suspects);
-    for (guint i = 0; i < inspection->count; i++) {
-        const Sighting *sighting = &inspection->sightings[i];
+    g_autoptr(Sightings) seen = inspect_claims(ledger, suspects);
+    remember(ledger, seen);
+    return list_drifts(ledger, seen, true);
+}
 
-        if (sighting_is_intact(sighting))
-            continue;
-        Drift drift = {classify(ledger, sighting), sighting->claim, sighting->found.forms[0]};
-        /* git keeps no empty folder, so a fresh clone lacks those too. */
-        if (drift.kind == DRIFT_MISSING && drift.claim->kind == OUTPUT_FOLDER)
-            continue;
-        if (drift.kind == DRIFT_MISSING && ignored == NULL)
-            ignored = ignore_block_read(ledger);
-        if (drift.kind != DRIFT_MISSING || !ignore_block_covers(ignored, drift.claim->path))
-            g_ptr_array_add(drifts, g_memdup2(&drift, sizeof drift));
-    }
-    remember(ledger, inspection);
-    return drifts;
+GPtrArray *
+drift_of_claims(Ledger *ledger, const GPtrArray *claims)
+{
+    g_autoptr(Sightings) seen = inspect_claims(ledger, claims);
+
+    return list_drifts(ledger, seen, false);
 }
 
 static void

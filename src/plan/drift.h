@@ -14,11 +14,15 @@ typedef struct {
     DriftKind kind;
     const Claim *claim; /* Belongs to the ledger. */
     Digest found;       /* What stands there now. Zero if nothing readable does. */
+    char *problem;      /* Why it cannot be read. Else NULL. */
 } Drift;
 
 /* Drift* for `owner`, or for everyone if NULL, by owner and path. An absent file that outfit's own
  * ignore block covers is none. Reads only files whose stamps have changed. */
 GPtrArray *drift_find(Ledger *ledger, const char *owner);
+
+/* Drift* for just these Claim*, in their order. Reads them all, and takes none for ignored. */
+GPtrArray *drift_of_claims(Ledger *ledger, const GPtrArray *claims);
 
 const char *drift_kind_name(DriftKind kind); /* "modified", "missing", "stale" or "kept". */
 

@@ -172,7 +172,7 @@ save_bases(Plan *plan)
         g_autoptr(GBytes) text = want->content == NULL ? NULL : content_read(want->content, NULL);
 
         if (text != NULL)
-            bases_add(&want->claim.digest, text, bases);
+            bases_add(bases, &want->claim.digest, text);
     }
     if (bases_are_due_for_pruning(bases)) {
         const GPtrArray *claims = ledger_claims(plan->ledger, NULL);
@@ -267,6 +267,42 @@ queue_changes(const Plan *plan, Transaction *txn)
         transaction_remove_folder(txn, path);
 }
 
+typedef struct {
+    Bases *bases;
+    GHashTable *users_own; /* Digests of staged files that are no output, and so no merge base. */
+} Watcher;
+
+static void
+watch_staging(const Digest *digest, GBytes *bytes, void *data)
+{
+    const Watcher *watcher = data;
+
+    if (!g_hash_table_contains(watcher->users_own, digest))
+        bases_add(watcher->bases, digest, bytes);
+}
+
+static bool
+stage_changes(const Plan *plan, Transaction *txn, GError **error)
+{
+    g_autoptr(GHashTable) users_own = digest_table_new();
+
+    for (guint i = 0; i < plan->changes->len; i++) {
+        const Change *change = plan->changes->pdata[i];
+        const Slot *slot = survey_find(plan->survey, change->path)->file;
+        const Want *want = slot == NULL ? NULL : slot_winner(slot);
+        Digest digest;
+
+        if (change->content == NULL || (want != NULL && want->content == change->content))
+            continue;
+        if (!content_digest(change->content, &digest, error))
+            return false;
+        digest_table_set(users_own, &digest, NULL);
+    }
+    queue_changes(plan, txn);
+    return transaction_stage(txn, watch_staging,
+                             &(Watcher){ancestors_bases(plan->ancestors), users_own}, error);
+}
+
 bool
 plan_commit(Plan *plan, const char *label, GError **error)
 {
@@ -275,8 +311,7 @@ plan_commit(Plan *plan, const char *label, GError **error)
     if (plan->is_empty)
         return true;
     g_autoptr(Transaction) txn = transaction_begin(ledger->guard, label);
-    queue_changes(plan, txn);
-    if (!transaction_stage(txn, bases_add, ancestors_bases(plan->ancestors), error))
+    if (!stage_changes(plan, txn, error))
         return false;
 
     g_autoptr(GBytes) receipt = plan_write_receipt(plan, ledger->receipt, error);

@@ -168,9 +168,8 @@ append(Bases *bases, const Digest *digest, Slice text)
 }
 
 void
-bases_add(const Digest *digest, GBytes *bytes, void *data)
+bases_add(Bases *bases, const Digest *digest, GBytes *bytes)
 {
-    Bases *bases = data;
     Slice text = slice_of_bytes(bytes);
 
     if (text.size > LARGEST_BASE || !is_mergeable(text))

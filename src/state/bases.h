@@ -12,8 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bases, bases_free)
 
 GBytes *bases_find(Bases *bases, const Digest *digest); /* NULL if there is none. */
 
-/* A StageWatcher over Bases. Leaves out what is stored already, and what cannot be merged. */
-void bases_add(const Digest *digest, GBytes *bytes, void *bases);
+/* Thread-safe. Leaves out what is stored already, and what cannot be merged. */
+void bases_add(Bases *bases, const Digest *digest, GBytes *bytes);
 
 /* Whether enough packs have gathered for bases_prune to be worth its time. */
 bool bases_are_due_for_pruning(Bases *bases);

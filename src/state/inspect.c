@@ -46,10 +46,10 @@ expect_all_elements(Ledger *ledger, SharedFile *file, const char *path)
 }
 
 static void
-find_part(Ledger *ledger, Inspection *inspection, Sighting *sighting, GHashTable *with_elements)
+find_part(Ledger *ledger, Sightings *seen, Sighting *sighting, GHashTable *with_elements)
 {
     const Claim *claim = sighting->claim;
-    SharedFile *file = g_hash_table_lookup(inspection->shared_files, claim->path);
+    SharedFile *file = g_hash_table_lookup(seen->shared_files, claim->path);
 
     if (file == NULL) {
         g_autoptr(GBytes) text =
@@ -58,25 +58,25 @@ find_part(Ledger *ledger, Inspection *inspection, Sighting *sighting, GHashTable
         if (text == NULL)
             return;
         file = shared_file_new(claim->path, text);
-        g_hash_table_insert(inspection->shared_files, (char *)claim->path, file);
+        g_hash_table_insert(seen->shared_files, (char *)claim->path, file);
     }
     if (claim->kind == OUTPUT_ELEMENT && g_hash_table_add(with_elements, file))
         expect_all_elements(ledger, file, claim->path);
     shared_file_find(file, claim, true, &sighting->found, &sighting->problem);
 }
 
-Inspection *
+Sightings *
 inspect_claims(Ledger *ledger, const GPtrArray *claims)
 {
-    Inspection *inspection = g_new0(Inspection, 1);
+    Sightings *seen = g_new0(Sightings, 1);
     g_autoptr(GHashTable) with_elements = g_hash_table_new(NULL, NULL);
 
-    inspection->count = claims->len;
-    inspection->sightings = g_new0(Sighting, claims->len);
-    inspection->shared_files =
+    seen->count = claims->len;
+    seen->list = g_new0(Sighting, claims->len);
+    seen->shared_files =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)shared_file_free);
     for (guint i = 0; i < claims->len; i++) {
-        Sighting *sighting = &inspection->sightings[i];
+        Sighting *sighting = &seen->list[i];
         const Claim *claim = claims->pdata[i];
 
         sighting->claim = claim;
@@ -85,23 +85,23 @@ inspect_claims(Ledger *ledger, const GPtrArray *claims)
         if (claim->kind == OUTPUT_FOLDER && sighting->place.stamp.type == FS_FOLDER)
             sighting->found = found_exactly(&claim->digest);
         else if (claim->address != NULL && sighting->place.stamp.type == FS_FILE)
-            find_part(ledger, inspection, sighting, with_elements);
+            find_part(ledger, seen, sighting, with_elements);
     }
     parallel_for(claims->len, READS_PER_THREAD, read_whole_file,
-                 &(Reading){ledger->root, inspection->sightings}, NULL);
-    return inspection;
+                 &(Reading){ledger->root, seen->list}, NULL);
+    return seen;
 }
 
 void
-inspection_free(Inspection *inspection)
+sightings_free(Sightings *seen)
 {
-    if (inspection == NULL)
+    if (seen == NULL)
         return;
-    for (guint i = 0; i < inspection->count; i++)
-        g_clear_error(&inspection->sightings[i].problem);
-    g_hash_table_unref(inspection->shared_files);
-    g_free(inspection->sightings);
-    g_free(inspection);
+    for (guint i = 0; i < seen->count; i++)
+        g_clear_error(&seen->list[i].problem);
+    g_hash_table_unref(seen->shared_files);
+    g_free(seen->list);
+    g_free(seen);
 }
 
 bool

@@ -12,14 +12,14 @@ typedef struct {
 } Sighting;
 
 typedef struct {
-    Sighting *sightings; /* One for each claim, in their order. */
+    Sighting *list; /* One for each claim, in their order. */
     guint count;
     GHashTable *shared_files;
-} Inspection;
+} Sightings;
 
 /* Reads whole files on all cores, and each shared file once. */
-Inspection *inspect_claims(Ledger *ledger, const GPtrArray *claims);
-void inspection_free(Inspection *inspection);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspection, inspection_free)
+Sightings *inspect_claims(Ledger *ledger, const GPtrArray *claims);
+void sightings_free(Sightings *seen);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sightings, sightings_free)
 
 bool sighting_is_intact(const Sighting *sighting);

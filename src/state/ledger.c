@@ -420,11 +420,11 @@ still_hold_claims(Ledger *ledger, const char *owner, GHashTable *paths)
     g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
 
     receipt_select(ledger->receipt, receipt_find(ledger->receipt, owner), is_listed, paths, claims);
-    g_autoptr(Inspection) inspection = inspect_claims(ledger, claims);
-    for (guint i = 0; i < inspection->count; i++) {
-        if (!sighting_is_intact(&inspection->sightings[i]))
+    g_autoptr(Sightings) seen = inspect_claims(ledger, claims);
+    for (guint i = 0; i < seen->count; i++) {
+        if (!sighting_is_intact(&seen->list[i]))
             return false;
-        g_hash_table_add(claimed, (char *)inspection->sightings[i].claim->path);
+        g_hash_table_add(claimed, (char *)seen->list[i].claim->path);
     }
     return g_hash_table_size(claimed) == g_hash_table_size(paths);
 }
