@@ -128,15 +128,14 @@ name_in_tree(const Claim *claim, GHashTable *taken)
 }
 
 static bool
-add_sighting(Ledger *ledger, Scratch *scratch, const Sighting *sighting, GBytes *written,
+add_sighting(Ledger *ledger, Desk *desk, const Sighting *sighting, GBytes *written,
              const char *name, GError **error)
 {
     g_autoptr(GBytes) now = read_sighted(ledger, sighting);
     g_autoptr(GBytes) before = spread(sighting->claim, written);
     g_autoptr(GBytes) after = spread(sighting->claim, now);
 
-    return add_side(scratch, "a", name, before, error) &&
-           add_side(scratch, "b", name, after, error);
+    return add_side(desk, "a", name, before, error) && add_side(desk, "b", name, after, error);
 }
 
 char *
@@ -152,8 +151,8 @@ drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, Notes *not
     g_autoptr(Sightings) seen = inspect_claims(ledger, claims);
     g_autoptr(Ancestors) ancestors = ancestors_new(ledger, wish);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Scratch) scratch = trees_new(error);
-    for (guint i = 0; i < seen->count && scratch != NULL; i++) {
+    g_autoptr(Desk) desk = trees_new(error);
+    for (guint i = 0; i < seen->count && desk != NULL; i++) {
         const Sighting *sighting = &seen->list[i];
         const GError *problem = sighting->problem;
         g_autofree char *name = name_in_tree(sighting->claim, names);
@@ -164,8 +163,8 @@ drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, Notes *not
             notes_add(notes, NOTE_WARNING, NULL, name, "cannot be compared: %s",
                       problem != NULL ? problem->message
                                       : "what outfit wrote is no longer at hand");
-        else if (!add_sighting(ledger, scratch, sighting, written, name, error))
+        else if (!add_sighting(ledger, desk, sighting, written, name, error))
             return NULL;
     }
-    return scratch == NULL ? NULL : compare_trees(scratch, error);
+    return desk == NULL ? NULL : compare_trees(desk, error);
 }
