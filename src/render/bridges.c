@@ -92,6 +92,26 @@ list_rules(const Bridges *bridges, guint index)
     }
 }
 
+static void
+name_trust_steps(const Bridges *bridges, guint index)
+{
+    const GPtrArray *pieces = bridges->rendering->pieces;
+    bool named[KIND_COUNT] = {false};
+
+    for (guint i = 0; bridges->reader->target->trust != NULL && i < pieces->len; i++) {
+        const Copy *used = ((const Piece *)pieces->pdata[i])->copies[index].used;
+
+        if (used == NULL || named[used->kind])
+            continue;
+        const char *step = node_get_text(bridges->reader->target->trust, kind_key(used->kind));
+
+        named[used->kind] = true;
+        if (step != NULL)
+            notes_add(bridges->rendering->job->notes, NOTE_INFO, bridges->reader->id, NULL, "%s",
+                      step);
+    }
+}
+
 GPtrArray *
 bridges_find(const Rendering *rendering)
 {
@@ -107,6 +127,7 @@ bridges_find(const Rendering *rendering)
         if (listed != NULL && writes_section_to(rendering, home->path))
             add_to_list(&bridges, listed, home->path, NULL);
         list_rules(&bridges, i);
+        name_trust_steps(&bridges, i);
     }
     return bridges.outputs;
 }

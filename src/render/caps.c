@@ -113,7 +113,7 @@ caps_fit_sections(const GPtrArray *renderings)
             const RootHome *home = &g_array_index(readers, Reader, j).home;
             gint64 limit = node_get_int(home->options, "limit", 0);
 
-            if (limit <= 0 || g_ptr_array_find(fitted, home->path, NULL))
+            if (limit <= 0 || has_place(fitted, home->path))
                 continue;
             g_ptr_array_add(fitted, (char *)home->path);
             fit_file(renderings, home->path, limit);

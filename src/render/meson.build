@@ -8,6 +8,7 @@ library_sources += files(
   'output.c',
   'piece.c',
   'placement.c',
+  'readers.c',
   'render.c',
   'root-files.c',
   'selection.c',

@@ -265,7 +265,7 @@ write_copy(Writer *writer, Copy *copy, GError **error)
     Provenance provenance = {.owner = piece->rendering->job->owner,
                              .item = piece->id,
                              .source = piece->item->path,
-                             .conversion = route != NULL ? route->dialect : "instructions",
+                             .conversion = route->dialect,
                              .platforms = platforms};
 
     if (copy->shape == SHAPE_SKILL)

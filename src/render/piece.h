@@ -62,12 +62,20 @@ struct Rendering {
     bool moves_skills;     /* Some skill's folder is not named as in the package. */
 };
 
-/* placement.c */
+static inline bool
+has_place(GPtrArray *places, const char *place)
+{
+    return places != NULL && g_ptr_array_find(places, place, NULL);
+}
+
+/* readers.c */
 
 GArray *readers_new(const Targets *targets, const RootFiles *root_files);
 
 /* Whether the tool would load what is written at `copy`. */
 bool reader_loads(const Reader *reader, const Copy *copy);
+
+/* placement.c */
 
 /* Decides `copies` and starts `notes`, anew on each call. */
 void piece_place(Piece *piece);
@@ -103,5 +111,6 @@ void caps_count_tokens(const GPtrArray *renderings);
 /* bridges.c */
 
 /* The outputs that it takes for the tools to load those of the job, and to keep loading the user's
- * files: a line that leads to a hidden root file, an entry in a config's list of files. */
+ * files: a line that leads to a hidden root file, an entry in a config's list of files. What only
+ * the user can do, such as trusting the project, goes to the job's notes. */
 GPtrArray *bridges_find(const Rendering *rendering);

@@ -5,90 +5,6 @@
 #include "render/naming.h"
 #include "render/selection.h"
 
-static const char *
-folder_of(const Route *route)
-{
-    g_autofree char *fixed = g_strndup(route->to, strcspn(route->to, "*{"));
-    bool whole = fixed[0] == '\0' || g_str_equal(fixed, route->to);
-    g_autofree char *folder = whole ? g_strdup(fixed) : g_path_get_dirname(fixed);
-
-    return g_intern_string(folder);
-}
-
-static void
-reader_clear(gpointer data)
-{
-    Reader *reader = data;
-
-    root_home_clear(&reader->home);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        g_clear_pointer(&reader->reads[kind], g_ptr_array_unref);
-}
-
-static Reader
-reader_of(const Target *target, const RootFiles *root_files)
-{
-    Reader reader = {.target = target,
-                     .id = target->platform == NULL ? NULL : target->platform->id,
-                     .home = root_home_find(root_files, target)};
-
-    for (Kind kind = 0; kind <= KIND_SKILL; kind++) {
-        const Route *route = target_route(target, kind);
-
-        reader.reads[kind] = g_ptr_array_new();
-        for (guint i = 0; i < length_of(target->also_reads[kind]); i++)
-            g_ptr_array_add(reader.reads[kind],
-                            (char *)g_intern_string(target->also_reads[kind]->pdata[i]));
-        if (route == NULL || route->dialect == NULL)
-            continue;
-        reader.routes[kind] = route;
-        reader.folders[kind] = folder_of(route);
-        g_ptr_array_add(reader.reads[kind], (char *)reader.folders[kind]);
-    }
-    const Route *skills = reader.routes[KIND_SKILL];
-    const char *private = skills == NULL ? NULL : node_get_text(skills->options, "private");
-
-    if (private != NULL && target->root_dir != NULL && path_is_safe(private)) {
-        g_autofree char *folder = path_join(target->root_dir, private);
-
-        reader.private_skills = g_intern_string(folder);
-        g_ptr_array_add(reader.reads[KIND_SKILL], (char *)reader.private_skills);
-    }
-    return reader;
-}
-
-GArray *
-readers_new(const Targets *targets, const RootFiles *root_files)
-{
-    GArray *readers = g_array_sized_new(FALSE, FALSE, sizeof(Reader), targets->list->len);
-
-    g_array_set_clear_func(readers, reader_clear);
-    for (guint i = 0; i < targets->list->len; i++) {
-        Reader reader = reader_of(targets->list->pdata[i], root_files);
-
-        g_array_append_val(readers, reader);
-    }
-    return readers;
-}
-
-static bool
-has_place(GPtrArray *places, const char *place)
-{
-    return places != NULL && g_ptr_array_find(places, place, NULL);
-}
-
-bool
-reader_loads(const Reader *reader, const Copy *copy)
-{
-    if (copy->shape == SHAPE_SECTION)
-        return has_place(reader->home.reads, copy->place);
-    if (copy->shape == SHAPE_NONE || !has_place(reader->reads[copy->kind], copy->place))
-        return false;
-    /* Of another tool's commands, only those at the top of the folder are read. */
-    return copy->kind != KIND_COMMAND || copy->place == reader->folders[KIND_COMMAND] ||
-           strchr(copy->name, '/') == NULL;
-}
-
 const Prose *
 copy_prose(const Piece *piece, const Copy *copy)
 {
@@ -265,41 +181,6 @@ wish_for(const Piece *piece, Copy *copy)
     return copy->reader->id == NULL ? NULL : obstacle;
 }
 
-/* How many tools would load a skill in `folder` beside what they get themselves. */
-static guint
-count_bystanders(const Piece *piece, const Copy *copy, const char *folder)
-{
-    guint count = 0;
-
-    for (guint i = 0; i < piece->rendering->readers->len; i++) {
-        const Copy *other = &piece->copies[i];
-        bool shares = other->shape == SHAPE_SKILL && other->override == copy->override;
-
-        count += !shares && has_place(other->reader->reads[KIND_SKILL], folder);
-    }
-    return count;
-}
-
-static void
-keep_private_if_better(const Piece *piece, Copy *copy)
-{
-    const char *private = copy->reader->private_skills;
-
-    if (copy->shape != SHAPE_SKILL || private == NULL)
-        return;
-    for (guint i = 0; i < piece->rendering->readers->len; i++) {
-        const Copy *other = &piece->copies[i];
-
-        if (other != copy && other->place == copy->place && other->override == copy->override)
-            return;
-    }
-    if (count_bystanders(piece, copy, private) < count_bystanders(piece, copy, copy->place)) {
-        g_free(copy->path);
-        copy->path = path_join(private, copy->name);
-        copy->place = private;
-    }
-}
-
 /* Whether the reader of `wish` needs nothing more once `copy` is written. A skill is no stand-in
  * for a better form, and an agent's rights hold only in its tool's own words. */
 static bool
@@ -320,6 +201,55 @@ has_alternative(const Piece *piece, const Copy *wish)
             return true;
     }
     return false;
+}
+
+/* Whether the tool of `wish` gets the skill from a folder other than `place` in any case. */
+static bool
+is_served_elsewhere(const Piece *piece, const Copy *wish, const char *place)
+{
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *copy = &piece->copies[i];
+
+        if (copy->place != place && serves(copy, wish) && !has_alternative(piece, copy))
+            return true;
+    }
+    return false;
+}
+
+/* How many other tools would load `copy` from `folder`, and should not or have the item anyway. */
+static guint
+count_doubles(const Piece *piece, const Copy *copy, const char *folder)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *other = &piece->copies[i];
+        bool shares = other->shape == SHAPE_SKILL && other->override == copy->override;
+
+        if (other != copy && has_place(other->reader->reads[KIND_SKILL], folder))
+            count += !shares || is_served_elsewhere(piece, other, copy->place);
+    }
+    return count;
+}
+
+static void
+keep_private_if_better(const Piece *piece, Copy *copy)
+{
+    const char *private = copy->reader->private_skills;
+
+    if (copy->shape != SHAPE_SKILL || private == NULL)
+        return;
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *other = &piece->copies[i];
+
+        if (other != copy && other->place == copy->place && other->override == copy->override)
+            return;
+    }
+    if (count_doubles(piece, copy, private) < count_doubles(piece, copy, copy->place)) {
+        g_free(copy->path);
+        copy->path = path_join(private, copy->name);
+        copy->place = private;
+    }
 }
 
 static const Copy *

@@ -25,10 +25,13 @@ def holders(ws, text):
         ("cursor,opencode", [".cursor", ".opencode"]),
         ("claude,opencode,cursor", [".claude"]),
         ("codex,gemini,opencode", [".agents"]),
-        ("claude,codex,cursor,gemini,opencode,kiro", [".agents", ".claude", ".kiro"]),
+        ("claude,codex,cursor,gemini,opencode,kiro", [".claude", ".codex", ".gemini", ".kiro"]),
+        ("claude,codex", [".agents", ".claude"]),
+        ("claude,codex,opencode", [".claude", ".codex"]),
+        ("claude,codex,opencode,zed", [".agents", ".claude"]),
     ],
 )
-def test_a_skill_goes_to_as_few_folders_as_serve_all(lab, ws, tools, folders):
+def test_a_skill_is_seen_twice_by_as_few_tools_as_can_be(lab, ws, tools, folders):
     install(lab, ws, {"skills/s/SKILL.md": skill("s", "marker")}, tools)
     assert holders(ws, b"marker") == [f"{folder}/skills/s/SKILL.md" for folder in folders]
 
@@ -56,6 +59,7 @@ def test_a_command_is_not_doubled_by_its_skill(lab, ws, tools, files):
         ("codex,claude", {"CLAUDE.md": "mine\n"}, [".claude/rules/r.md", "AGENTS.md"]),
         ("codex,claude", {"CLAUDE.md": "See @AGENTS.md\n"}, ["AGENTS.md"]),
         ("codex,gemini", {}, ["AGENTS.md", "GEMINI.md"]),
+        ("codex,gemini,copilot-cli", {}, ["AGENTS.md"]),
         ("codex", {"AGENTS.override.md": "mine\n"}, ["AGENTS.override.md"]),
         ("warp", {"WARP.md": "mine\n"}, ["WARP.md"]),
         ("zed", {".rules": ""}, [".rules"]),
@@ -168,3 +172,8 @@ def test_the_result_is_the_same_on_any_number_of_threads(lab):
         ws.run("install", package, "--platforms", "codex,claude", env={"OUTFIT_THREADS": threads})
         results.append(ws.users_files())
     assert results[0] == results[1]
+
+
+def test_a_trust_step_is_named_when_it_applies(lab, ws):
+    assert "trust" not in install(lab, ws, ALWAYS, "codex")
+    assert "trust" in install(lab, ws, {"agents/a.md": "Look.\n"}, "codex", "other")
