@@ -14,6 +14,7 @@ TEST_PACKAGES=(
 )
 RUFF_VERSION=0.16.9
 NODE_MAJOR=22
+VERDACCIO_VERSION=6.8.0
 
 TOOLS=$PWD/build/tools
 PATH=$TOOLS/node/bin:$TOOLS/ruff/bin:$PATH
@@ -125,6 +126,16 @@ need_node() {
     hash -r
 }
 
+# A real npm registry, which the tests start on loopback.
+need_verdaccio() {
+    local folder=$TOOLS/verdaccio
+    ! grep -qs "\"version\": \"$VERDACCIO_VERSION\"" "$folder/node_modules/verdaccio/package.json" ||
+        return 0
+    echo "Installing Verdaccio $VERDACCIO_VERSION from npm"
+    quietly npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund \
+        "verdaccio@$VERDACCIO_VERSION"
+}
+
 need_linters() {
     need_build_tools
     if has apt-get; then apt_install "${LINT_PACKAGES[@]}"; fi
@@ -137,4 +148,5 @@ need_test_tools() {
     if has apt-get; then apt_install "${TEST_PACKAGES[@]}"; fi
     name_missing clang py:jsonschema py:pytest py:xdist py:yaml
     need_node
+    need_verdaccio
 }

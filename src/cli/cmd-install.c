@@ -1,3 +1,4 @@
+#include "cli/account-options.h"
 #include "cli/reconcile.h"
 
 #include "platform/kind.h"
@@ -73,6 +74,7 @@ static const Option OPTIONS[] = {
     {"dev", 0, OPTION_FLAG, NULL, "Record the source under dev-dependencies", NULL},
     {"frozen", 0, OPTION_FLAG, NULL, "Fail if the manifest and the lock disagree", NULL},
     RECONCILE_OPTIONS,
+    REGISTRY_OPTIONS,
     {0},
 };
 

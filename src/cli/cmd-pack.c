@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "cli/print.h"
 #include "cli/report.h"
-#include "publish/plugin.h"
+#include "publish/claude-plugin.h"
 #include "publish/write.h"
 
 static char *

@@ -1,3 +1,4 @@
+#include "cli/account-options.h"
 #include "cli/reconcile.h"
 
 static bool
@@ -6,7 +7,7 @@ run(Invocation *call, GError **error)
     return reconcile(call, (Request){.verb = VERB_UPDATE, .names = call->arguments}, error);
 }
 
-static const Option OPTIONS[] = {RECONCILE_OPTIONS, {0}};
+static const Option OPTIONS[] = {RECONCILE_OPTIONS, REGISTRY_OPTIONS, {0}};
 
 const Command cmd_update = {
     .name = "update",

@@ -116,9 +116,7 @@ static const Option options[] = {
     {"files", 'f', OPTION_FLAG, NULL, "Show each item's files", NULL},
     {"plugins", 0, OPTION_LIST, "NAME", "Show these plugins of a marketplace", NULL},
     {"project", 0, OPTION_FLAG, NULL, "Look in the project first, as is the default", NULL},
-    {"remote", 0, OPTION_FLAG, NULL, "Look a name up in the remote registry alone", NULL},
-    PROFILE_OPTION,
-    API_KEY_OPTION,
+    REGISTRY_OPTIONS,
     {0},
 };
 

@@ -1,8 +1,8 @@
 library_sources += files(
   'bundle.c',
+  'claude-plugin.c',
   'exclude.c',
   'local.c',
-  'plugin.c',
   'preview.c',
   'profile.c',
   'remote.c',

@@ -52,8 +52,7 @@ load_items(Preview *preview, const Workspace *workspace, GError **error)
     for (guint i = 0; i < preview->resolution->packages->len; i++) {
         Resolved *resolved = preview->resolution->packages->pdata[i];
 
-        if (resolved->entry == NULL ||
-            manifest_find(preview->manifest, resolved->entry->name) == NULL)
+        if (g_str_equal(resolved->entry->name, OWN_CONTENT))
             continue;
         if (!resolver_open(preview->resolver, resolved, error) ||
             !package_load_items(resolved->package, resolved->dependency->only, ids,
@@ -76,8 +75,8 @@ preview_open(const Workspace *workspace, const char *spec, const GPtrArray *plug
     preview->resolver = resolver_new(workspace, preview->lock);
     if (!ask_for(preview, workspace, spec, plugins, error))
         return NULL;
-    preview->resolution =
-        resolver_resolve(preview->resolver, preview->manifest, &(ResolveOptions){0}, error);
+    preview->resolution = resolver_resolve(preview->resolver, preview->manifest,
+                                           &(ResolveOptions){.direct_only = true}, error);
     if (preview->resolution == NULL || !load_items(preview, workspace, error))
         return NULL;
     return g_steal_pointer(&preview);

@@ -1,4 +1,4 @@
-#include "publish/plugin.h"
+#include "publish/claude-plugin.h"
 
 #include "base/path.h"
 #include "dialect/prose.h"
