@@ -5,6 +5,8 @@
 #include "platform/check.h"
 #include "platform/target.h"
 
+#define MOST_PLATFORMS 1000
+
 static void
 merge_fields(Node *into, const Node *fields)
 {
@@ -155,6 +157,8 @@ apply_layer(Platforms *platforms, const Workspace *workspace, const char *const 
 
         if (document == NULL)
             return false;
+        if (node_length(document) > MOST_PLATFORMS)
+            return fail_limit(error, files[i], "platform count", MOST_PLATFORMS);
         hasher_add(&platforms->overrides, text.data, text.size);
         apply_document(platforms, &(Report){.findings = findings, .file = files[i]}, document);
         break;

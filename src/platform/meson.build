@@ -1,4 +1,5 @@
 library_sources += files(
+  'casing.c',
   'check.c',
   'detect.c',
   'finding.c',

@@ -1,6 +1,7 @@
 /* The steps of `$pipeline`. A step leaves a value of another type than it works on as it is. */
 #include "base/limits.h"
 #include "base/text.h"
+#include "platform/casing.h"
 #include "platform/operator.h"
 
 #include <math.h>
@@ -134,11 +135,11 @@ map_element(const Node *element, const Node *step)
     if (element->kind != NODE_STRING)
         return node_copy(element);
     if (says(step, "each", "capitalize"))
-        return node_new_take(NODE_STRING, text_capitalized(element->text));
+        return node_new_take(NODE_STRING, casing_capitalized(element->text));
     if (says(step, "each", "uppercase"))
-        return node_new_take(NODE_STRING, g_utf8_strup(element->text, -1));
+        return node_new_take(NODE_STRING, casing_upper(element->text));
     if (says(step, "each", "lowercase"))
-        return node_new_take(NODE_STRING, g_utf8_strdown(element->text, -1));
+        return node_new_take(NODE_STRING, casing_lower(element->text));
     const Node *replacement = node_get(node_get(step, "replace"), element->text);
 
     return node_copy(replacement != NULL ? replacement : element);

@@ -136,15 +136,6 @@ operator_literal(const Node *value, const Node *file)
     return result;
 }
 
-char *
-text_capitalized(const char *text)
-{
-    const char *rest = *text == '\0' ? text : g_utf8_next_char(text);
-    g_autofree char *first = g_utf8_strup(text, rest - text);
-
-    return g_strconcat(first, rest, NULL);
-}
-
 double
 value_as_number(const Node *value)
 {

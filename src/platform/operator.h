@@ -27,9 +27,6 @@ Node *operator_literal(const Node *value, const Node *file);
 
 bool value_is_within_limits(const Node *value);
 
-/* The first letter in upper case. */
-char *text_capitalized(const char *text);
-
 /* The number that a value stands for in JavaScript, or NAN. */
 double value_as_number(const Node *value);
 Node *value_new_number(double number);

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "doc/document.h"
+#include "platform/casing.h"
 #include "platform/keypath.h"
 #include "platform/markdown.h"
 #include "platform/operator.h"
@@ -368,66 +369,9 @@ as_is(const char *text)
 }
 
 static char *
-uppercase(const char *text)
-{
-    return g_utf8_strup(text, -1);
-}
-
-static char *
-lowercase(const char *text)
-{
-    return g_utf8_strdown(text, -1);
-}
-
-static char *
 trim(const char *text)
 {
     return g_strstrip(g_strdup(text));
-}
-
-/* The words of `text` in lower case, with a capital from word number `capitals_from` on. */
-static char *
-rejoin(const char *text, const char *breaks, guint capitals_from, const char *separator)
-{
-    g_autoptr(GRegex) regex = g_regex_new(breaks, 0, 0, NULL);
-    g_autofree char *spaced = g_regex_replace_literal(regex, text, -1, 0, " ", 0, NULL);
-    g_auto(GStrv) parts = g_strsplit(spaced != NULL ? spaced : text, " ", -1);
-    g_autoptr(GPtrArray) words = strings_new();
-
-    for (char **part = parts; *part != NULL; part++) {
-        g_autofree char *word = lowercase(*part);
-
-        if (*word != '\0')
-            g_ptr_array_add(words,
-                            words->len < capitals_from ? as_is(word) : text_capitalized(word));
-    }
-    return strings_join(words, separator);
-}
-
-#define WORD_BREAKS "[-_\\s]+|(?<=[a-z])(?=[A-Z])"
-
-static char *
-title_case(const char *text)
-{
-    return rejoin(text, "\\s+", 0, " ");
-}
-
-static char *
-camel_case(const char *text)
-{
-    return rejoin(text, WORD_BREAKS, 1, "");
-}
-
-static char *
-kebab_case(const char *text)
-{
-    return rejoin(text, WORD_BREAKS, G_MAXUINT, "-");
-}
-
-static char *
-snake_case(const char *text)
-{
-    return rejoin(text, WORD_BREAKS, G_MAXUINT, "_");
 }
 
 static const Pipe PIPES[] = {
@@ -460,14 +404,14 @@ static const Pipe PIPES[] = {
     {"array-unique", .convert = array_unique},
     {"array-flatten", .convert = array_flatten},
     {"string", PART_BODY, .retext = as_is},
-    {"uppercase", PART_BODY, .retext = uppercase},
-    {"lowercase", PART_BODY, .retext = lowercase},
+    {"uppercase", PART_BODY, .retext = casing_upper},
+    {"lowercase", PART_BODY, .retext = casing_lower},
     {"trim", PART_BODY, .retext = trim},
     {"slugify", PART_BODY, .retext = text_slug},
-    {"title-case", PART_BODY, .retext = title_case},
-    {"camel-case", PART_BODY, .retext = camel_case},
-    {"kebab-case", PART_BODY, .retext = kebab_case},
-    {"snake-case", PART_BODY, .retext = snake_case},
+    {"title-case", PART_BODY, .retext = casing_title},
+    {"camel-case", PART_BODY, .retext = casing_camel},
+    {"kebab-case", PART_BODY, .retext = casing_kebab},
+    {"snake-case", PART_BODY, .retext = casing_snake},
 };
 
 static const Pipe *

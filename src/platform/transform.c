@@ -65,14 +65,15 @@ changes_format(const Transform *transform)
 static Node *
 parse(Slice text, const char *path, GError **error)
 {
-    if (markdown_is_path(path))
-        return markdown_read(text, path, error);
     if (format_of_path(path) != FORMAT_NONE)
         return document_parse(format_of_path(path), text, path, error);
-    if (slice_is_text(text))
-        return node_new_take(NODE_STRING, slice_dup(slice_without_bom(text)));
-    fail_at(error, E_PARSE, path, 0, "a flow cannot change this file, as it is not UTF-8 text");
-    return NULL;
+    if (!slice_is_text(text)) {
+        fail_at(error, E_PARSE, path, 0, "a flow cannot change this file, as it is not UTF-8 text");
+        return NULL;
+    }
+    if (markdown_is_path(path))
+        return markdown_read(text, path, error);
+    return node_new_take(NODE_STRING, slice_dup(slice_without_bom(text)));
 }
 
 static void

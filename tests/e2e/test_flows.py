@@ -40,6 +40,13 @@ def test_a_flow_converts_the_format(lab, ws, name, read):
     assert read(ws.read(f".ai/{name}")) == {"a": 1, "b": ["no", "x"]}
 
 
+def test_toml_has_no_null(lab, ws):
+    with_flows(ws, {"from": "c.yaml", "to": ".ai/c.toml"})
+    ws.run("install", lab.package("kit", {"c.yaml": "a:\nb: {c: null, d: 1}\n"}))
+    assert tomllib.loads(ws.read(".ai/c.toml")) == {"b": {"d": 1}}
+    assert "needs an object" in ws.refuses("install", lab.package("list", {"c.yaml": "- 1\n"}))
+
+
 def test_the_workspaces_own_content_takes_flows_too(ws):
     with_flows(ws, {"from": "config.yaml", "to": ".ai/config.json"})
     ws.write({".openpackage/AGENTS.md": "Text.\n"})
@@ -276,6 +283,15 @@ def test_markdown_keeps_its_body_and_takes_its_override(lab, ws):
     ws.run("install", lab.package("kit", {"agents/a.md": agent}))
     assert ws.read(".ai/a.md") == "---\nx: 2\nname: a\n---\n\nBody\n"
     assert tomllib.loads(ws.read(".ai/a.toml")) == {"prompt": "Body\n", "x": 2}
+
+
+def test_text_in_another_encoding_is_copied_and_never_converted(lab, ws):
+    kit = lab.package("kit", {"docs/a.md": b"openpackage caf\xe9"})
+    assert "not UTF-8" in with_flows(ws, {"from": "docs/a.md", "to": "a.json"}).refuses(
+        "install", kit
+    )
+    with_flows(ws, {"from": "docs/a.md", "to": "a.mdc"}).run("install", kit)
+    assert (ws / "a.mdc").read_bytes() == b"openpackage caf\xe9"
 
 
 def test_a_failing_transform_names_the_file_and_changes_nothing(lab, ws):

@@ -1,5 +1,6 @@
 unit_tests = [
   'base',
+  'platform',
   'source',
   'settings',
   'prose',
