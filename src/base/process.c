@@ -11,6 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 /* How often a program with a time limit is checked for having exited while its pipes stay open. */
 #define EXIT_POLL_MS 10
 
@@ -78,6 +82,11 @@ prepare_child(gpointer data)
 
     if (spec->timeout_ms > 0)
         setpgid(0, 0);
+#ifdef __linux__
+    /* Ctrl-C does not reach a group of its own, and nobody would be left to end it. */
+    if (spec->timeout_ms > 0)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
     if (spec->in_child != NULL)
         spec->in_child(spec->context);
 }

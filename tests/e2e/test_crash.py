@@ -13,6 +13,7 @@ USERS_FILES = {
     ".claude/rules/mine.md": "Mine.\n",
 }
 FIRST = {
+    "openpackage.yml": "name: kit\nversion: 1.0.0\n",
     "AGENTS.md": "First.\n",
     "mcp.jsonc": {"mcpServers": {"docs": {"type": "http", "url": "https://example.invalid/1"}}},
     "rules/changed.md": "First.\n",
@@ -24,6 +25,12 @@ SECOND = {
     "skills/dropped/SKILL.md": None,
     "skills/added/SKILL.md": skill("added"),
 }
+COMMANDS = {
+    "install": ["install", "../kit"],
+    "update": ["update"],
+    "uninstall": ["uninstall", "kit"],
+    "undo": ["undo"],
+}
 
 
 class Scenario:
@@ -34,6 +41,7 @@ class Scenario:
         self.verb = verb
         self.file_system = file_system
         self.builds = 0
+        self.last_point = 1  # Before the commit, once it is known.
         self.build()
         self.old = self.ws.snapshot()
         self.run()
@@ -43,13 +51,8 @@ class Scenario:
 
     def build(self):
         self.builds += 1
-        package = self.lab.package(f"kit-{self.builds}/kit", {}).write(
-            {"openpackage.yml": "name: kit\nversion: 1.0.0\n", **FIRST}
-        )
-        self.ws = self.lab.workspace(f"packages/kit-{self.builds}/project", USERS_FILES)
-        self.command = {"install": ["install", "../kit"], "uninstall": ["uninstall", "kit"]}.get(
-            self.verb, [self.verb]
-        )
+        package = self.lab.folder(f"{self.builds}/kit", FIRST)
+        self.ws = self.lab.workspace(f"{self.builds}/project", USERS_FILES)
         if self.verb != "install":
             self.ws.run("install", "../kit")
         if self.verb in ("update", "undo"):
@@ -67,7 +70,9 @@ class Scenario:
         return preload(*fault, **settings[self.file_system])
 
     def run(self, *fault):
-        return self.ws.run(*self.command, env=self.environment(*fault), status=None if fault else 0)
+        return self.ws.run(
+            *COMMANDS[self.verb], env=self.environment(*fault), status=None if fault else 0
+        )
 
     def recover(self, *fault):
         env = self.environment(*fault)
@@ -97,8 +102,7 @@ class Scenario:
             yield result
 
 
-VERBS = ["install", "update", "uninstall", "undo"]
-CASES = [(verb, "native") for verb in VERBS] + [
+CASES = [(verb, "native") for verb in COMMANDS] + [
     ("update", "no-exchange"),
     ("update", "no-links"),
     ("update", "second-mount"),
@@ -168,7 +172,7 @@ def test_recovery_can_be_interrupted(lab, verb, fault):
 
 def kill_just_before_commit(scenario):
     """Leaves every file new, and the run uncommitted."""
-    for point in itertools.count(getattr(scenario, "last_point", 1)):
+    for point in itertools.count(scenario.last_point):
         assert INJECTED in scenario.run("kill", point).stderr
         if scenario.ws.snapshot() == scenario.new:
             scenario.last_point = point

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -157,6 +158,22 @@ def test_a_hang_is_stopped(ws, plugins):
     plugins.add("p", plan="signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.pause()")
     output = ws.refuses("installers", "run", "p", env={"OUTFIT_PLUGIN_TIMEOUT": "2"})
     assert "no reply within 2 s" in output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a child to its parent")
+def test_a_plugin_does_not_outlive_ctrl_c(lab, ws, plugins):
+    os.mkfifo(lab.root / "alive")
+    plugins.add(
+        "p",
+        plan=f"held = open('{lab.root}/alive', 'w'); time.sleep(20); held.write('on'); held.close()",
+    )
+    argv = [OUTFIT, "installers", "run", "p"]
+    with (
+        subprocess.Popen(argv, cwd=ws.path, env=lab.env) as process,
+        open(lab.root / "alive") as pipe,
+    ):
+        process.send_signal(signal.SIGINT)
+        assert pipe.read() == ""
 
 
 def test_list_shows_each_installer_and_survives_a_broken_one(ws, plugins):
