@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-static void
-add_plugin(Query *query, const char *plugin, const GPtrArray *only)
+void
+query_add_plugin(Query *query, const char *plugin, const GPtrArray *only)
 {
     const Dependency *known = g_hash_table_lookup(query->listed, plugin);
 
@@ -163,7 +163,7 @@ share_out_selection(Query *query, const Marketplace *marketplace, const GPtrArra
         g_autoptr(GPtrArray) offered = folder == NULL ? strings_new() : offered_at(&spot, wanted);
 
         if (offered->len > 0)
-            add_plugin(query, chosen->pdata[i], offered);
+            query_add_plugin(query, chosen->pdata[i], offered);
         for (guint k = 0; k < offered->len; k++) {
             strings_remove(missing, offered->pdata[k]);
             if (strchr(offered->pdata[k], '*') == NULL)
@@ -215,6 +215,6 @@ query_add_plugins(Query *query, const Marketplace *marketplace, GError **error)
     if (query->only->len > 0 && chosen->len > 1)
         return share_out_selection(query, marketplace, chosen, error);
     for (guint i = 0; i < chosen->len; i++)
-        add_plugin(query, chosen->pdata[i], query->only);
+        query_add_plugin(query, chosen->pdata[i], query->only);
     return true;
 }

@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "package/address.h"
 #include "package/layout.h"
+#include "package/plugin.h"
 
 #include <string.h>
 
 #define DEEPEST_ITEM 5
+#define DEEPEST_PLUGIN 3
 
 static void
 query_clear(Query *query)
@@ -248,6 +250,34 @@ open_source(Query *query, const char *revision, GError **error)
     return spot_find(&query->spot, resolver->shelf, volume, source, NULL, error);
 }
 
+/* A local plugin that lists files from the top of its repository is read through the marketplace
+ * there, since no source is read outside its own folder. False if there is none. */
+static bool
+add_through_marketplace(Query *query, const Package *package)
+{
+    const Workspace *workspace = query->resolver->workspace;
+    g_autofree char *folder = g_strdup(package->label);
+
+    if (query->source->kind != SOURCE_PATH || package->manifests->len == 0 ||
+        plugin_repository_lists(package->manifests->pdata[0]) == NULL)
+        return false;
+    for (guint depth = 0; depth < DEEPEST_PLUGIN; depth++) {
+        g_autofree char *child = folder;
+
+        folder = path_parent(child);
+        g_autoptr(Tree) tree = tree_open_folder(folder, NULL);
+        if (tree != NULL && marketplace_find_file(tree, "") != NULL) {
+            g_autofree char *typed = query->source->location;
+
+            query->source->location = address_portable(workspace, folder, typed);
+            consult_manifest(query);
+            query_add_plugin(query, package->name, query->only);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool
 add_package(Query *query, GError **error)
 {
@@ -256,6 +286,8 @@ add_package(Query *query, GError **error)
 
     if (package == NULL)
         return false;
+    if (add_through_marketplace(query, package))
+        return true;
     g_autofree char *by_name =
         path_join(source->location, source->subpath == NULL ? "" : source->subpath);
     if (query->plain != NULL)

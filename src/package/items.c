@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define ITEMS_PER_THREAD 16
+#define MOST_IMPORTS 64
 
 /* The work on one finding. */
 typedef struct {
@@ -198,13 +199,52 @@ add_skill_assets(const Package *package, const Job *job, Item *skill, GError **e
     return files != NULL;
 }
 
+/* Appends a context file, with each line such as "@./more.md" replaced by the file that it names.
+ * Installed elsewhere, the line would lead nowhere. */
+static bool
+append_with_imports(const Package *package, const char *path, GPtrArray *seen, GString *out,
+                    GError **error)
+{
+    g_autoptr(GBytes) text = tree_read(package->tree, path, LIMIT_CONFIG_BYTES, error);
+    g_autofree char *folder = path_parent(path);
+    Slice rest = slice_without_bom(slice_of_bytes(text));
+
+    g_ptr_array_add(seen, g_strdup(path));
+    for (Slice line; slice_next_line(&rest, &line);) {
+        g_autofree char *written = slice_dup(slice_trim(line));
+        g_autofree char *joined = *written == '@' ? path_join(folder, written + 1) : NULL;
+        g_autofree char *target = joined == NULL ? NULL : path_normalize(joined);
+        bool inside = target != NULL && path_below(target, package->root) != NULL;
+        const TreeEntry *file = inside ? tree_find(package->tree, target) : NULL;
+
+        if (file == NULL || !g_str_has_suffix(file->name, ".md") || seen->len > MOST_IMPORTS)
+            g_string_append_c(g_string_append_len(out, line.data, (gssize)line.size), '\n');
+        else if (!strings_contain(seen, target) &&
+                 !append_with_imports(package, target, seen, out, error))
+            return false;
+    }
+    return text != NULL;
+}
+
+static Content *
+content_of(const Package *package, const Finding *finding, const TreeEntry *file, GError **error)
+{
+    if (finding->kind != KIND_INSTRUCTIONS || package->layout != LAYOUT_PLUGIN)
+        return tree_content(package->tree, file, error);
+    g_autoptr(GPtrArray) seen = strings_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    return append_with_imports(package, file->path, seen, text, error)
+               ? content_new_take(g_steal_pointer(&text))
+               : NULL;
+}
+
 static bool
 read_finding(const Package *package, Job *job, GError **error)
 {
     const Finding *finding = job->finding;
     const TreeEntry *file =
         finding->document != NULL ? NULL : tree_find(package->tree, finding->path);
-    g_autoptr(Content) content = file == NULL ? NULL : tree_content(package->tree, file, error);
+    g_autoptr(Content) content = file == NULL ? NULL : content_of(package, finding, file, error);
 
     if (file != NULL && content == NULL)
         return false;

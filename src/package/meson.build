@@ -13,6 +13,7 @@ library_sources += files(
   'lock.c',
   'manifest.c',
   'marketplace.c',
+  'own.c',
   'package.c',
   'pin.c',
   'plugin.c',

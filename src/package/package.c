@@ -3,14 +3,14 @@
 #include "base/glob.h"
 #include "base/limits.h"
 #include "base/path.h"
-#include "base/text.h"
+
 #include "package/layout.h"
 #include "package/plugin.h"
 #include "platform/platform.h"
 
 static const char *const BMAD_SIGNS[] = {"src/core/module.yaml", "src/core-skills/module.yaml"};
 
-static Package *
+Package *
 package_new(Tree *tree, const char *folder, const char *label)
 {
     Package *package = g_new0(Package, 1);
@@ -201,107 +201,4 @@ package_open_folder(const char *absolute_path, GError **error)
     const PackageSite site = {.path = "", .label = absolute_path};
 
     return tree == NULL ? NULL : package_open(tree, &site, error);
-}
-
-static void
-observation_free(Observation *observation)
-{
-    g_free(observation->path);
-    g_free(observation);
-}
-
-static void
-add_observation(GPtrArray *observations, const char *path, Stamp stamp)
-{
-    Observation observation = {g_strdup(path), stamp};
-
-    g_ptr_array_add(observations, g_memdup2(&observation, sizeof observation));
-}
-
-/* Each place that can hold own content, whether or not it exists. */
-static GPtrArray *
-watch_own_content(const char *folder)
-{
-    GPtrArray *watched = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
-    g_autoptr(GPtrArray) names = layout_content_names();
-
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = path_join(folder, names->pdata[i]);
-
-        add_observation(watched, path, fs_stamp_target(AT_FDCWD, path));
-    }
-    return watched;
-}
-
-bool
-package_is_bookkeeping(const char *name)
-{
-    return glob_match("{.*,outfit.*,openpackage.*,platforms.json*,config.jsonc,credentials,"
-                      "plugins,packages,registry,cache}",
-                      name);
-}
-
-/* A user's own flow can take any file of the folder. */
-static bool
-has_own_flows(const Workspace *workspace)
-{
-    static const char *const files[] = {PLATFORMS_PATH, PLATFORMS_FALLBACK_PATH,
-                                        "~/" PLATFORMS_PATH, "~/" PLATFORMS_FALLBACK_PATH};
-
-    for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *path = workspace_path(workspace, files[i]);
-
-        if (fs_stamp_target(AT_FDCWD, path).type == FS_FILE)
-            return true;
-    }
-    return false;
-}
-
-bool
-package_has_own_content(const Workspace *workspace)
-{
-    g_autofree char *folder = workspace_path(workspace, OWN_FOLDER);
-    g_autoptr(GPtrArray) present = fs_list(folder, NULL);
-    g_autoptr(GPtrArray) names = layout_content_names();
-
-    for (guint i = 0; i < length_of(present); i++) {
-        if (g_ptr_array_find_with_equal_func(names, present->pdata[i], layout_same_name, NULL) ||
-            (!package_is_bookkeeping(present->pdata[i]) && has_own_flows(workspace)))
-            return true;
-    }
-    return false;
-}
-
-Package *
-package_open_own_content(const Workspace *workspace, GError **error)
-{
-    g_autofree char *folder = workspace_path(workspace, OWN_FOLDER);
-    g_autoptr(Tree) tree = tree_open_folder(folder, error);
-
-    if (tree == NULL)
-        return NULL;
-    Package *package = package_new(tree, "", folder);
-    package->layout = LAYOUT_OPENPACKAGE;
-    package->name = g_strdup(OWN_CONTENT);
-    package->watched = has_own_flows(workspace) ? NULL : watch_own_content(folder);
-    return package;
-}
-
-GPtrArray *
-package_observations(const Package *package)
-{
-    g_autoptr(GPtrArray) seen = tree_observations(package->tree);
-
-    if (package->watched == NULL)
-        return g_steal_pointer(&seen);
-    /* The folder itself changes whenever the lock or the receipt is replaced. */
-    GPtrArray *observations = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
-    for (guint i = 0; i < seen->len + package->watched->len; i++) {
-        const Observation *observation =
-            i < seen->len ? seen->pdata[i] : package->watched->pdata[i - seen->len];
-
-        if (!g_str_equal(observation->path, package->label))
-            add_observation(observations, observation->path, observation->stamp);
-    }
-    return observations;
 }

@@ -47,6 +47,8 @@ typedef struct {
     const char *market_file;
 } PackageSite;
 
+Package *package_new(Tree *tree, const char *folder, const char *label); /* With nothing read. */
+
 /* Reads manifests only. The name is the one that the package gives itself, or its folder's. */
 Package *package_open(Tree *tree, const PackageSite *site, GError **error);
 Package *package_open_folder(const char *absolute_path, GError **error);

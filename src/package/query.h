@@ -21,6 +21,7 @@ typedef struct {
 /* These add to `result`: an entry that the manifest has, or a new one under a free name. */
 void query_add_known(Query *query, const Dependency *known, const GPtrArray *only);
 void query_add_new(Query *query, const char *wanted, const char *plugin, const GPtrArray *only);
+void query_add_plugin(Query *query, const char *plugin, const GPtrArray *only);
 
 /* Whether to install the folder as it is, although it has a marketplace. */
 bool query_means_whole_folder(const Query *query, const Marketplace *marketplace);

@@ -85,7 +85,7 @@ def test_untidy_manifests(lab, ws, untidy):
     [
         ("name: w\ndependecies: []\n", 2, "`dependencies`?"),
         ("Dependencies: []\n", 1, "`dependencies`?"),
-        ("dependencies:\n  kit: ^1\n", 2, "must be a list"),
+        ("dependencies:\n  kit: ^1\n", 1, "must be a list"),
         ("dependencies:\n  - name: a\n    exlude: [rules/a]\n", 3, "`exclude`?"),
         ("dependencies:\n  - name: a\n    exclude: [lint]\n", 3, "with its kind"),
         ("dependencies:\n  - name: a\n    no-exec: maybe\n", 3, "true or false"),

@@ -244,6 +244,14 @@ def test_own_content_follows_every_change(ws):
     assert ws.read(".claude/rules/a.md") == "B\n"
 
 
+def test_a_flow_of_the_users_makes_own_content_of_any_file(ws):
+    flows = {"claude": {"flows": [{"from": "*.txt", "to": ".claude/*.txt"}]}}
+    ws.write({".openpackage/platforms.jsonc": flows, ".openpackage/a.txt": "A\n"}).run("install")
+    ws.run("install")
+    ws.write({".openpackage/b.txt": "B\n"}).run("install")
+    assert (ws.read(".claude/a.txt"), ws.read(".claude/b.txt")) == ("A\n", "B\n")
+
+
 TWO = {
     MARKET: market(
         {"name": "one", "source": "./", "strict": False, "skills": ["./skills/a"]},
