@@ -169,7 +169,8 @@ inventory_loose(Finder *finder, const Package *package)
 typedef struct {
     Finder *finder;
     const PluginManifest *manifest;
-    const char *base;
+    const char *home;
+    const char *base; /* What the paths of items start from. Those of settings start from `home`. */
     Notes *notes;
 } Reading;
 
@@ -185,7 +186,7 @@ take_listed_path(const Reading *reading, const char *written, Kind kind)
                   "skipped %s, which lies outside the plugin", written);
         return;
     }
-    g_autofree char *path = path_join(reading->base, relative);
+    g_autofree char *path = path_join(kind > KIND_SKILL ? reading->home : reading->base, relative);
     const TreeEntry *entry = tree_find(reading->finder->tree, path);
     if (entry == NULL && kind == KIND_AGENT && g_str_has_suffix(path, ".md")) {
         g_autofree char *typed = g_strdup_printf("%.*s.agent.md", (int)strlen(path) - 3, path);
@@ -300,7 +301,7 @@ inventory_plugin(Finder *finder, const Package *package, Notes *notes)
         take_default_places(finder, package);
     for (guint i = 0; i < package->manifests->len; i++) {
         const PluginManifest *manifest = package->manifests->pdata[i];
-        Reading reading = {finder, manifest, package->home, notes};
+        Reading reading = {finder, manifest, package->home, package->home, notes};
 
         if (package->shares_folder && !manifest->is_listing)
             continue;

@@ -1,26 +1,19 @@
 /* The workspace's own content, which shares its folder with outfit's files. */
 #include "package/package.h"
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "package/layout.h"
+#include "platform/platform.h"
 
-static const char *const NOT_CONTENT[] = {
-    MANIFEST_NAME,
-    "openpackage.lock",
-    "openpackage.index.yml",
-    "outfit.lock",
-    "outfit.receipt",
-    "platforms.jsonc",
-    "platforms.json",
-    "config.jsonc",
-    "credentials",
-    "plugins",
-    EMBEDDED_FOLDER,
-    "registry",
-    "cache",
-    NULL,
-};
+bool
+package_is_bookkeeping(const char *name)
+{
+    return glob_match("{.*,outfit.*,openpackage.*,platforms.json*,config.jsonc,credentials,"
+                      "plugins,packages,registry,cache}",
+                      name);
+}
 
 static void
 observation_free(Observation *observation)
@@ -41,12 +34,8 @@ add_observation(GPtrArray *observations, const char *path, Stamp stamp)
 static bool
 has_user_flows(const Workspace *workspace)
 {
-    static const char *const FILES[] = {
-        OWN_FOLDER "/platforms.jsonc",
-        OWN_FOLDER "/platforms.json",
-        "~/" OWN_FOLDER "/platforms.jsonc",
-        "~/" OWN_FOLDER "/platforms.json",
-    };
+    static const char *const FILES[] = {PLATFORMS_PATH, PLATFORMS_FALLBACK_PATH,
+                                        "~/" PLATFORMS_PATH, "~/" PLATFORMS_FALLBACK_PATH};
 
     for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
         g_autofree char *path = workspace_path(workspace, FILES[i]);
@@ -88,7 +77,7 @@ package_has_own_content(const Workspace *workspace)
 
         if (g_ptr_array_find_with_equal_func(names, name, layout_same_name, NULL))
             return true;
-        has_other_files |= *name != '.' && !g_strv_contains(NOT_CONTENT, name);
+        has_other_files |= !package_is_bookkeeping(name);
     }
     return has_other_files && has_user_flows(workspace);
 }
@@ -104,7 +93,7 @@ package_open_own_content(const Workspace *workspace, GError **error)
     Package *package = package_new(tree, "", folder);
     package->layout = LAYOUT_OPENPACKAGE;
     package->name = g_strdup(OWN_CONTENT);
-    package->watched = has_own_flows(workspace) ? NULL : watch_own_content(workspace, folder);
+    package->watched = watch_own_content(workspace, folder);
     return package;
 }
 

@@ -1,12 +1,10 @@
 #include "package/package.h"
 
-#include "base/glob.h"
 #include "base/limits.h"
 #include "base/path.h"
 
 #include "package/layout.h"
 #include "package/plugin.h"
-#include "platform/platform.h"
 
 static const char *const BMAD_SIGNS[] = {"src/core/module.yaml", "src/core-skills/module.yaml"};
 

@@ -1,6 +1,7 @@
 unit_tests = [
   'base',
   'platform',
+  'package',
   'source',
   'settings',
   'prose',
