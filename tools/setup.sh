@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
 )
 LINT_PACKAGES=(clang-format clang-tidy mypy shellcheck)
 TEST_PACKAGES=(
-    clang libclang-rt-dev procps time util-linux xz-utils
+    clang fish groff-base libclang-rt-dev procps time util-linux xz-utils zsh
     python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml
 )
 RUFF_VERSION=0.16.9

@@ -118,6 +118,8 @@ run(Invocation *call, GError **error)
     show_platforms(call, platforms_all(inspection.project->platforms));
     show_packages(call, inspection.project, health);
     show_faults(call, health->faults);
+    if (call->called == NULL)
+        print_part(call, STYLE_DIM, "\n\"outfit help\" lists the commands.\n");
     if (!option_given(call, "check") || health->faults->len == 0)
         return true;
     const Fault *first = health->faults->pdata[0];

@@ -24,10 +24,12 @@ run(Invocation *call, GError **error)
         print_line(call, "outfit %s", OUTFIT_VERSION);
         return true;
     }
-    if (call->command == NULL || option_given(call, "help")) {
+    if (option_given(call, "help")) {
         help_print(call->command);
         return true;
     }
+    if (call->command == NULL)
+        call->command = &cmd_status;
     Scope scope = option_given(call, "global") ? SCOPE_USER : SCOPE_PROJECT;
     call->workspace = workspace_open(option_value(call, "cwd"), scope, error);
     if (call->workspace == NULL)

@@ -44,3 +44,9 @@ program_sources = files(
 )
 
 program = executable('outfit', program_sources, dependencies: core_dependency, install: true)
+meson.add_install_script(
+  files('../../tools/install-manuals.sh'),
+  program,
+  get_option('mandir'),
+  get_option('datadir'),
+)
