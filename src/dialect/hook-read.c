@@ -4,7 +4,7 @@
 #include "dialect/reference.h"
 #include "dialect/writer.h"
 
-#define COMMAND_KEYS "command", "bash"
+#define COMMAND_KEYS "command", "bash", "exec"
 #define GROUP_KEYS "matcher", "form", "event", "trigger"
 
 typedef struct {
@@ -96,6 +96,7 @@ read_command(const Node *source, const Node *launch)
         shell_append_word(command, text);
         for (guint i = 0; i < args->len; i++)
             shell_append_word(command, args->pdata[i]);
+        g_string_replace(command, PROJECT_REFERENCE, "'\"" PROJECT_REFERENCE "\"'", 0);
     } else {
         g_string_append(command, without_host_check(text));
     }

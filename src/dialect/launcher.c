@@ -210,7 +210,7 @@ launcher_anchor_word(Launcher *launcher, const char *word, bool runs)
     const char *program = path_below(universal, PLUGIN_ROOT_REFERENCE);
 
     if (runs && program != NULL && launcher->programs != NULL)
-        strings_add_once(launcher->programs, program);
+        g_hash_table_add(launcher->programs, g_strdup(program));
     return anchored;
 }
 

@@ -20,7 +20,7 @@ typedef struct Launcher {
     /* What the command lines written so far rely on. */
     bool used;
     bool reaches_root;
-    GPtrArray *programs; /* The package's files that are run directly. May be NULL. */
+    GHashTable *programs; /* The package's files that are run directly. May be NULL. */
 } Launcher;
 
 /* One start. Its strings and nodes are borrowed, and may be NULL. */

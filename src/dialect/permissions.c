@@ -69,7 +69,8 @@ find_form(const Node *forms, const PermissionRule *rule, Verdict verdict)
     return form;
 }
 
-/* A form is a list's element or, where the verdict has a `value`, the keys that lead to it. */
+/* A form is one or more elements of a list or, where the verdict has a `value`, the keys that lead
+ * to it. */
 static bool
 add_filled(const SettingWriter *writer, Verdict verdict, const Node *form, const char *text)
 {
@@ -80,7 +81,11 @@ add_filled(const SettingWriter *writer, Verdict verdict, const Node *form, const
     if (!writer_is_inert(writer, filled))
         return false;
     if (value == NULL) {
-        writer_add(writer, PIECE_ELEMENT, node_get(place, "key"), NULL, g_steal_pointer(&filled));
+        bool several = filled->kind == NODE_LIST;
+
+        for (guint i = 0; i < (several ? node_length(filled) : 1); i++)
+            writer_add(writer, PIECE_ELEMENT, node_get(place, "key"), NULL,
+                       node_copy(several ? node_at(filled, i) : filled));
         return true;
     }
 
@@ -220,7 +225,9 @@ rule_of_form(const Node *options, Verdict verdict, const Node *written)
     for (Reach reach = 0; reach < REACH_OTHER; reach++) {
         for (guint i = 0; node_is(forms, NODE_MAP) && i < node_length(forms); i++) {
             const Node *of_tool = node_at(forms, i);
-            g_autofree char *found = template_match(node_get(of_tool, reach_key(reach)), written);
+            const Node *form = node_get(of_tool, reach_key(reach));
+            bool several = node_is(form, NODE_LIST) && written->kind != NODE_LIST;
+            g_autofree char *found = template_match(several ? node_at(form, 0) : form, written);
             g_autofree char *text =
                 found == NULL ? NULL : convert_text(options, reach, found, false);
             g_autofree char *rule =

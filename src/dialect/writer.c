@@ -61,6 +61,17 @@ writer_add(const SettingWriter *writer, PieceKind kind, const Node *key, const c
     g_ptr_array_add(writer->pieces, piece);
 }
 
+/* Several parts of one setting often lose the same thing. */
+static bool
+is_last_note(const SettingWriter *writer, const char *id, const char *text)
+{
+    const GPtrArray *notes = writer->notes == NULL ? NULL : notes_list(writer->notes);
+    const Note *last = length_of(notes) == 0 ? NULL : notes->pdata[notes->len - 1];
+
+    return last != NULL && g_str_equal(last->text, text) && g_strcmp0(last->subject, id) == 0 &&
+           g_strcmp0(last->platform, writer->platform) == 0;
+}
+
 bool
 writer_lose(const SettingWriter *writer, const char *format, ...)
 {
@@ -71,7 +82,8 @@ writer_lose(const SettingWriter *writer, const char *format, ...)
     va_end(arguments);
 
     g_autofree char *id = item_id(writer->item);
-    notes_add(writer->notes, NOTE_LOSS, writer->platform, id, "%s", text);
+    if (!is_last_note(writer, id, text))
+        notes_add(writer->notes, NOTE_LOSS, writer->platform, id, "%s", text);
     return false;
 }
 

@@ -1,6 +1,7 @@
 #include "render/settings-output.h"
 
 #include "base/path.h"
+#include "doc/document.h"
 #include "render/selection.h"
 #include "render/support.h"
 
@@ -33,7 +34,7 @@ settings_run_init(SettingsRun *run, RenderJob *job, const RenderSettings *settin
         .path = run->launcher_path,
         .find_file = find_file,
         .data = run,
-        .programs = strings_new(),
+        .programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
 }
 
@@ -42,7 +43,7 @@ settings_run_clear(SettingsRun *run)
 {
     g_free(run->launcher_folder);
     g_free(run->launcher_path);
-    g_ptr_array_unref(run->launcher.programs);
+    g_hash_table_unref(run->launcher.programs);
     g_hash_table_unref(run->addresses);
 }
 
@@ -115,9 +116,12 @@ settings_path(const SettingsRun *run, const Target *target, Kind kind)
 {
     GString *path = g_string_new(settings_route(target, kind)->to);
     g_autofree char *slug = support_slug(run->job);
+    /* A config can be shared with the user's of the same name. A file of code cannot. */
+    g_autofree char *name =
+        g_strconcat(format_of_path(path->str) == FORMAT_NONE ? "outfit-" : "", slug, NULL);
 
     g_string_replace(path, "**/", "", 0);
-    g_string_replace(path, "*", slug, 0);
+    g_string_replace(path, "*", name, 0);
     return g_string_free(path, FALSE);
 }
 

@@ -27,10 +27,11 @@ render_kind(SettingsRun *run, const Target *target, Kind kind)
 static void
 mark_programs(const SettingsRun *run)
 {
-    for (guint i = 0; i < run->job->outputs->len && run->launcher.programs->len > 0; i++) {
+    for (guint i = 0; i < run->job->outputs->len; i++) {
         Output *output = run->job->outputs->pdata[i];
 
-        if (support_is_file(output) && strings_contain(run->launcher.programs, output->source))
+        if (support_is_file(output) &&
+            g_hash_table_contains(run->launcher.programs, output->source))
             output->executable = true;
     }
 }

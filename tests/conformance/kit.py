@@ -1,4 +1,4 @@
-"""A Claude plugin with every kind of content, saved as untidily as real ones are."""
+"""A package with every kind of content, saved as untidily as real ones are."""
 
 SERVER = '''\
 """An MCP server that answers only if it was given its variable and its plugin's root."""
@@ -26,11 +26,12 @@ for line in sys.stdin:
 '''
 
 GUARD = '''\
-"""Refuses one command, in Claude Code's words, and lets all that it does not recognize pass."""
+"""Refuses one word, in Claude Code's words, and lets all that it does not recognize pass."""
 import json, sys
 
 call = json.load(sys.stdin)
-if call["tool_name"] == "Bash" and "forbidden" in call["tool_input"]["command"]:
+argument = {"Bash": "command", "Write": "file_path"}.get(call["tool_name"])
+if "forbidden" in call["tool_input"].get(argument, ""):
     answer = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
     print(json.dumps({"hookSpecificOutput": {**answer, "permissionDecisionReason": "GUARD-MARK"}}))
 '''
@@ -47,7 +48,8 @@ def hook(command, **group):
 
 
 FILES = {
-    ".claude-plugin/plugin.json": {"name": "kit", "version": "1.0.0"},
+    "openpackage.yml": "name: kit\nversion: 1.0.0\n",
+    "AGENTS.md": "ROOT-MARK: use tabs.\n",
     "skills/audit/SKILL.md": (
         "---\nname: Audit Things\ndescription: Use for: audits\nargument-hint: [a] [b]\n---\n"
         f"Read {ROOT}/data/greeting.txt.\n"
@@ -59,10 +61,10 @@ FILES = {
     "skills/saved-on-windows/SKILL.md": "\ufeff---\r\ndescription: Has no name.\r\n---\r\nGo.\r\n",
     "agents/reader.md": (
         "---\nname: reader\ndescription: Reads: never writes\ntools: Read, Grep\n"
-        "model: sonnet\ncolor: blue\n---\nRead.\n"
+        "model: sonnet\ncolor: blue\n---\nRead the code.\n"
     ),
     "agents/team/writer.md": (
-        "---\nname: writer\ndescription: Writes.\nmodel: inherit\n---\nWrite.\n"
+        "---\nname: writer\ndescription: Writes.\nmodel: inherit\n---\nWrite the code.\n"
     ),
     "commands/greet.md": (
         "---\ndescription: Greets\nargument-hint: [who]\nmodel: sonnet\n---\n"
@@ -84,7 +86,7 @@ FILES = {
     "hooks/hooks.json": {
         "hooks": {
             "SessionStart": hook(f"{ROOT}/hooks/start", matcher="startup|clear"),
-            "PreToolUse": hook(f'python3 "{ROOT}/hooks/guard.py"', matcher="Bash"),
+            "PreToolUse": hook(f'python3 "{ROOT}/hooks/guard.py"', matcher="Bash|Write"),
         },
     },
     "hooks/start": (

@@ -14,6 +14,13 @@ SHELL_TOOLS = {
     "qwen": ("run_shell_command", "command"),
     "copilot": ("bash", "command"),
 }
+WRITE_TOOLS = {
+    "claude": ("Write", "file_path", "content"),
+    "gemini": ("write_file", "file_path", "content"),
+    "opencode": ("write", "filePath", "content"),
+    "qwen": ("write_file", "file_path", "content"),
+    "copilot": ("create", "path", "file_text"),
+}
 
 
 def shell_call(client, command):
@@ -34,7 +41,8 @@ def report(ask, client):
 
 
 def test_it_starts_with_no_error(report):
-    assert report.errors == []
+    # Claude Code and Codex share no skills folder. OpenCode reads both, and logs the twins it drops.
+    assert [error for error in report.errors if "duplicate skill name" not in error] == []
 
 
 def test_every_item_loads_once(report):
@@ -50,6 +58,10 @@ def test_an_always_on_rule_reaches_the_model_once_and_a_scoped_one_waits(report)
     assert "SCOPED-MARK" not in report.context
 
 
+def test_the_instructions_reach_the_model_once(report):
+    assert report.context.count("ROOT-MARK") == 1
+
+
 def test_the_server_connects_with_its_variables(report):
     assert report.mcp_status == {"kit": "connected"}
 
@@ -60,6 +72,15 @@ def test_the_start_hook_reaches_the_model_once(report):
 
 
 def test_the_guard_blocks(report):
+    assert "GUARD-MARK" in report.conversation
+    assert "forbidden" not in report.files
+
+
+@pytest.mark.parametrize("name", WRITE_TOOLS)
+def test_the_guard_sees_which_file_is_written(ask, name):
+    tool, path, content = WRITE_TOOLS[name]
+    call = {"name": tool, "arguments": {path: "$WORKSPACE/forbidden", content: "text"}}
+    report = ask(name, "--call=" + json.dumps(call), without=("commands", ".mcp"))
     assert "GUARD-MARK" in report.conversation
     assert "forbidden" not in report.files
 

@@ -140,6 +140,13 @@ def test_a_guard_on_files_sees_each_file_of_a_patch(lab, ws):
     assert apply("b").returncode == 0
 
 
+def test_an_argument_that_looks_like_a_patch_does_not_hide_a_call(lab, ws):
+    ws.run("install", guard(lab, "deny"), "--platforms", "gemini")
+    given = {"file_path": ".env", "content": "x" * 3_000_000, "input": "*** Begin Patch\n"}
+    result = fire(ws, "gemini", {"tool_name": "write_file", "tool_input": given})
+    assert json.loads(result.stdout)["decision"] == "deny"
+
+
 def test_a_guard_whose_matcher_does_not_translate_is_reported_and_left_out(lab, ws):
     result = ws.json("install", guard(lab, "deny", "Bash|Note.*k"), "--platforms", "gemini,claude")
     assert "guard's matcher" in losses(result)
@@ -169,6 +176,23 @@ def test_the_workspaces_own_hook_stays_as_it_was_written(ws):
 
     assert ws.read_json(FILES["claude"]) == config
     assert not ws.has(FILES["cursor"])
+
+
+def test_the_workspaces_own_scripts_run_where_they_lie(ws):
+    ws.write(
+        {
+            ".openpackage/hooks/hooks.json": hooks("SessionStart", f"{ROOT}/hooks/go"),
+            ".openpackage/hooks/go": "#!/bin/sh\necho own\n",
+        }
+    )
+    ws.run("install", "--platforms", "cursor")
+    assert json.loads(fire(ws, "cursor", {}).stdout) == {"additional_context": "own"}
+
+
+def test_a_program_with_arguments_gets_them_unsplit(lab, ws):
+    config = hooks("Stop", "printf", args=["%s|", "a b", "${CLAUDE_PROJECT_DIR}/$x"])
+    ws.run("install", plugin(lab, config), "--platforms", "claude")
+    assert fire(ws, "claude", {}, env={"CLAUDE_PROJECT_DIR": "/p q"}).stdout == "a b|/p q/$x|"
 
 
 def test_a_shipped_file_wins_for_its_tool_and_an_empty_one_does_not(lab, ws):
@@ -265,7 +289,7 @@ def test_the_opencode_plugin_adds_context_and_guards(lab, ws):
         {"hooks/hooks.json": {"hooks": package.read_json("hooks/hooks.json")["hooks"] | start}}
     )
     ws.run("install", package, "--platforms", "opencode")
-    ws.write({"driver.mjs": DRIVER, "plugin.mjs": ws.read(".opencode/plugins/kit.js")})
+    ws.write({"driver.mjs": DRIVER, "plugin.mjs": ws.read(".opencode/plugins/outfit-kit.js")})
 
     result = lab.spawn(["node", "driver.mjs", "./plugin.mjs"], ws.path)
     assert json.loads(result.stdout or result.stderr) == {

@@ -45,6 +45,14 @@ def test_an_allow_rule_goes_with_the_deny_rule_that_limits_it(lab, ws):
     assert "allow Bash(npm test) is left out" in warnings
 
 
+def test_denying_edits_covers_every_tool_that_edits(lab, ws):
+    install(lab, ws, {"permissions.jsonc": {"deny": ["Edit"]}}, "gemini")
+    assert sorted(ws.read_json(".gemini/settings.json")["tools"]["exclude"]) == [
+        "replace",
+        "write_file",
+    ]
+
+
 def test_where_the_last_match_wins_the_strictest_rule_stands_last(lab, ws):
     ws.write({".opencode/opencode.json": {"permission": {"bash": {"git gc *": "deny"}}}})
     rules = {"allow": ["Bash"], "ask": ["Bash(npm:*)"], "deny": ["Bash(* --force)"]}

@@ -120,7 +120,7 @@ function translate_input(json,    path, name, patch) {
 
     name = get("/tool_name")
     patch = get("/tool_input/command /tool_input/patchText /tool_input/input /tool_input")
-    if (name != "Bash" && tools[name] !~ /Bash/ && patch ~ /^(\\n| )*\*\*\* Begin Patch/)
+    if ((name ~ /^[Aa]pply_?[Pp]atch$/ || "/tool_input" in at) && patch ~ /\*\*\* Begin Patch/)
         return print_patch(patch)
     for (path in key_at)
         if (("argument", path) in table && !(("/tool_input/" table["argument", path]) in key_at))

@@ -40,7 +40,7 @@ run_adapted() {
     outfit_calls=$(adapt input) || exit 2
     outfit_errors=$(mktemp) || exit 2
     trap 'rm -f "$outfit_errors"' EXIT
-    outfit_answer='{}'
+    [ -n "$outfit_calls" ] || outfit_answer=$(adapt output 0 </dev/null)
     outfit_verdict=0
     set -f
     IFS='

@@ -111,7 +111,8 @@ def inspect(args: argparse.Namespace, binary: str, root: Path) -> tuple[Report, 
     }
     for name, _, value in (pair.partition("=") for pair in args.env):
         env[name] = env["HOME"] + value[1:] if value.startswith("~/") else value
-    session = Session(binary, root, env, MockApi(args.call), args.prompt, args.timeout)
+    call = json.loads(args.call.replace("$WORKSPACE", str(root / "workspace")))
+    session = Session(binary, root, env, MockApi(call), args.prompt, args.timeout)
     (root / "tmp").mkdir(mode=0o700)
     copy_tree(args.workspace, session.workspace)
     if args.home:
@@ -167,9 +168,9 @@ def main() -> int:
     )
     parser.add_argument(
         "--call",
-        type=json.loads,
+        default="null",
         metavar="JSON",
-        help='a tool for the model to call: {"name", "arguments"}',
+        help='a tool for the model to call: {"name", "arguments"}; $WORKSPACE is expanded',
     )
     parser.add_argument("--timeout", type=float, default=180, help="seconds per client process")
     args = parser.parse_args()
