@@ -26,6 +26,9 @@ add_project_arguments(
 )
 
 library_names = ['glib-2.0', 'yaml-0.1', 'jansson', 'nettle', 'libarchive', 'libxxhash']
+# Without this, libarchive's static tar writer brings along every other format, libxml2 and ICU.
+add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--gc-sections'), language: 'c')
+
 libraries = [dependency('threads')]
 foreach name : library_names
   version = name == 'glib-2.0' ? '>= 2.72' : '>= 0'

@@ -20,10 +20,10 @@ send_bundle(const Invocation *call, Bundle *bundle, GError **error)
 {
     NpmOptions npm = {option_value(call, "tag"), option_value(call, "access")};
 
-    if (option_given(call, "local"))
-        return publish_locally(call->workspace, bundle, option_given(call, "force"), error);
     if (!bundle_check_publishable(bundle, error))
         return NULL;
+    if (option_given(call, "local"))
+        return publish_locally(call->workspace, bundle, option_given(call, "force"), error);
     if (option_given(call, "npm"))
         return publish_to_npm(call->workspace, bundle, &npm, error);
     return publish_to_registry(call->workspace, bundle, error);

@@ -27,17 +27,19 @@ describe_item(const Item *item)
 }
 
 static Node *
-describe_package(const Resolved *resolved)
+describe_package(const Preview *preview, guint index)
 {
-    const Package *package = resolved->package;
-    g_autofree char *source = source_describe(resolved->dependency->source);
+    const Package *package = preview->packages->pdata[index];
+    const Dependency *dependency = preview->dependencies->pdata[index];
+    const LockEntry *locked = lock_find(preview->lock, dependency->name);
+    g_autofree char *source = source_describe(dependency->source);
     Node *entry = node_new_map();
 
     node_set_string(entry, "name", package->name);
     node_set_string(entry, "version", package->version);
     node_set_string(entry, "description", package->description);
     node_set_string(entry, "source", source);
-    node_set_string(entry, "revision", resolved->entry->revision);
+    node_set_string(entry, "revision", locked == NULL ? NULL : locked->revision);
     Node *dependencies = node_set(entry, "dependencies", node_new_list());
     for (guint i = 0; i < length_of(package->dependencies); i++) {
         g_autofree char *spec =
@@ -107,7 +109,7 @@ run(Invocation *call, GError **error)
     for (guint i = 0; i < preview->packages->len; i++) {
         if (i > 0)
             print_gap(call);
-        print_package(call, node_append(packages, describe_package(preview->packages->pdata[i])));
+        print_package(call, node_append(packages, describe_package(preview, i)));
     }
     return true;
 }

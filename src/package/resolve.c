@@ -306,8 +306,6 @@ attempt(Walk *walk, GError **error)
     }
     if (!visits_pin(walk->resolver, level, walk->options, error))
         return false;
-    if (walk->options->direct_only)
-        return true;
     for (guint depth = 1; level->len > 0 && !walk->start_over; depth++) {
         g_autoptr(GPtrArray) above = g_steal_pointer(&level);
 

@@ -41,7 +41,6 @@ typedef struct {
     bool update_all;         /* Move every pin. */
     const GPtrArray *update; /* Move the pins of these names. */
     bool frozen;             /* Fail where manifest and lock disagree. */
-    bool direct_only;        /* Leave out what the manifest's packages need in turn. */
     /* Says that a local package is as it was when it was locked, so that it need not be opened.
      * A remote package whose lock entry still answers its dependency is never opened. */
     bool (*is_unchanged)(const char *name, void *data);

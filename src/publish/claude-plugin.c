@@ -4,6 +4,7 @@
 #include "dialect/prose.h"
 #include "dialect/setting.h"
 #include "doc/document.h"
+#include "platform/target.h"
 #include "publish/preview.h"
 #include "publish/write.h"
 
@@ -14,6 +15,7 @@
 
 typedef struct {
     Notes *notes;
+    const Target *claude;
     GHashTable *allowed;  /* The bundle's paths: nothing else may leave this machine. */
     GHashTable *consumed; /* Those of them that an item stands for. */
     GHashTable *written;
@@ -85,7 +87,9 @@ add_prose(Plugin *plugin, const Item *item)
         return;
     }
     bool as_skill = is_rule || item->kind == KIND_SKILL;
-    const char *obstacle = as_skill ? NULL : prose_obstacle(prose, NULL, false);
+    const Route *route = as_skill ? NULL : target_route(plugin->claude, item->kind);
+    const Node *options = route == NULL ? NULL : route->options;
+    const char *obstacle = as_skill ? NULL : prose_obstacle(prose, options, false);
     if (obstacle != NULL) {
         note_loss(plugin, item, obstacle);
         return;
@@ -93,8 +97,11 @@ add_prose(Plugin *plugin, const Item *item)
     g_autofree char *name = as_skill ? text_slug(item->name) : g_strdup(item->name);
     g_autofree char *path = as_skill ? g_strconcat("skills/", name, "/SKILL.md", NULL)
                                      : g_strconcat(kind_key(item->kind), "/", name, ".md", NULL);
-    Conversion conversion = {
-        .prose = prose, .body = prose->body, .name = name, .override = override};
+    Conversion conversion = {.prose = prose,
+                             .body = prose->body,
+                             .name = name,
+                             .options = options,
+                             .override = override};
     g_autoptr(Converted) converted =
         as_skill ? prose_write_skill(&conversion) : prose_write(&conversion);
 
@@ -227,6 +234,16 @@ add_other_files(Plugin *plugin, const Bundle *bundle)
     }
 }
 
+static const Target *
+claude_target(const Workspace *workspace, Platforms *platforms, GError **error)
+{
+    g_autoptr(GPtrArray) ids = strings_new();
+
+    strings_add_once(ids, UNIVERSAL_FORM);
+    const Targets *targets = platforms_targets(platforms, workspace, ids, error);
+    return targets == NULL ? NULL : targets->list->pdata[targets->list->len - 1];
+}
+
 GPtrArray *
 plugin_files(const Workspace *workspace, const Bundle *bundle, GError **error)
 {
@@ -237,9 +254,10 @@ plugin_files(const Workspace *workspace, const Bundle *bundle, GError **error)
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)asset_free);
     g_autoptr(GString) instructions = g_string_new(NULL);
     g_autoptr(GPtrArray) settings = g_ptr_array_new();
-    Plugin plugin = {workspace->notes, allowed, consumed, written, files, instructions, settings};
+    Plugin plugin = {workspace->notes, NULL,  allowed,      consumed,
+                     written,          files, instructions, settings};
 
-    if (preview == NULL)
+    if (preview == NULL || !(plugin.claude = claude_target(workspace, preview->platforms, error)))
         return NULL;
     for (guint i = 0; i < bundle->files->len; i++)
         g_hash_table_add(allowed, ((Asset *)bundle->files->pdata[i])->path);
@@ -252,7 +270,7 @@ plugin_files(const Workspace *workspace, const Bundle *bundle, GError **error)
     }
     add_manifests(files, bundle);
     for (guint i = 0; i < preview->packages->len; i++)
-        add_items(&plugin, ((Resolved *)preview->packages->pdata[i])->package->items);
+        add_items(&plugin, ((Package *)preview->packages->pdata[i])->items);
     if (!add_settings(&plugin, error))
         return NULL;
     add_other_files(&plugin, bundle);

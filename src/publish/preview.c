@@ -1,7 +1,6 @@
 #include "publish/preview.h"
 
 #include "base/text.h"
-#include "platform/platform.h"
 
 void
 preview_free(Preview *preview)
@@ -9,56 +8,56 @@ preview_free(Preview *preview)
     if (preview == NULL)
         return;
     g_ptr_array_unref(preview->packages);
-    g_clear_pointer(&preview->resolution, resolution_free);
+    g_clear_pointer(&preview->dependencies, g_ptr_array_unref);
     g_clear_pointer(&preview->resolver, resolver_free);
-    g_clear_pointer(&preview->manifest, manifest_free);
     g_clear_pointer(&preview->lock, lock_free);
+    g_clear_pointer(&preview->platforms, platforms_free);
     g_free(preview);
 }
 
-/* Gives the preview a manifest that asks for `spec` and nothing else. */
 static bool
-ask_for(Preview *preview, const Workspace *workspace, const char *spec, const GPtrArray *plugins,
-        GError **error)
+take_installed(Preview *preview, const Workspace *workspace, const Dependency *dependency,
+               GError **error)
 {
-    g_autoptr(Manifest) own = manifest_load(workspace, error);
-    g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
-    g_autoptr(GPtrArray) wanted = NULL;
-
-    if (own == NULL || (preview->manifest = manifest_parse(nothing, spec, error)) == NULL)
+    preview->lock = lock_load(workspace, error);
+    if (preview->lock == NULL)
         return false;
-    if (manifest_find(own, spec) != NULL && !workspace->registry.remote_only) {
-        wanted = g_ptr_array_new();
-        g_ptr_array_add(wanted, manifest_find(own, spec));
-    } else {
-        wanted =
-            resolver_identify(preview->resolver, preview->manifest, spec, plugins, NULL, error);
-    }
-    for (guint i = 0; i < length_of(wanted); i++)
-        g_ptr_array_add(preview->manifest->dependencies, dependency_copy(wanted->pdata[i]));
-    return wanted != NULL;
+    preview->resolver = resolver_new(workspace, preview->lock);
+    preview->dependencies = g_ptr_array_new_with_free_func((GDestroyNotify)dependency_free);
+    g_ptr_array_add(preview->dependencies, dependency_copy(dependency));
+    return true;
 }
 
 static bool
-load_items(Preview *preview, const Workspace *workspace, GError **error)
+take_source(Preview *preview, const Workspace *workspace, const char *spec,
+            const GPtrArray *plugins, GError **error)
 {
-    g_autoptr(Platforms) platforms = platforms_load(workspace, error);
+    g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
+    g_autoptr(Manifest) empty = manifest_parse(nothing, spec, NULL);
+
+    preview->lock = lock_new();
+    preview->resolver = resolver_new(workspace, preview->lock);
+    preview->dependencies = resolver_identify(preview->resolver, empty, spec, plugins, NULL, error);
+    return preview->dependencies != NULL;
+}
+
+static bool
+open_packages(Preview *preview, const Manifest *manifest, Notes *notes, GError **error)
+{
+    const GPtrArray *platforms = platforms_all(preview->platforms);
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
 
-    if (platforms == NULL)
-        return false;
-    for (guint i = 0; i < platforms_all(platforms)->len; i++)
-        g_ptr_array_add(ids, ((Platform *)platforms_all(platforms)->pdata[i])->id);
-    for (guint i = 0; i < preview->resolution->packages->len; i++) {
-        Resolved *resolved = preview->resolution->packages->pdata[i];
+    for (guint i = 0; i < platforms->len; i++)
+        g_ptr_array_add(ids, ((Platform *)platforms->pdata[i])->id);
+    for (guint i = 0; i < preview->dependencies->len; i++) {
+        const Dependency *dependency = preview->dependencies->pdata[i];
+        Package *package = resolver_preview(preview->resolver, manifest, dependency, error);
 
-        if (g_str_equal(resolved->entry->name, OWN_CONTENT))
-            continue;
-        if (!resolver_open(preview->resolver, resolved, error) ||
-            !package_load_items(resolved->package, resolved->dependency->only, ids,
-                                workspace->notes, error))
+        if (package == NULL)
             return false;
-        g_ptr_array_add(preview->packages, resolved);
+        g_ptr_array_add(preview->packages, package);
+        if (!package_load_items(package, dependency->only, ids, notes, error))
+            return false;
     }
     return true;
 }
@@ -67,17 +66,16 @@ Preview *
 preview_open(const Workspace *workspace, const char *spec, const GPtrArray *plugins, GError **error)
 {
     g_autoptr(Preview) preview = g_new0(Preview, 1);
+    g_autoptr(Manifest) manifest = manifest_load(workspace, error);
 
-    preview->packages = g_ptr_array_new();
-    preview->lock = workspace->registry.remote_only ? lock_new() : lock_load(workspace, error);
-    if (preview->lock == NULL)
+    preview->packages = g_ptr_array_new_with_free_func((GDestroyNotify)package_free);
+    if (manifest == NULL || (preview->platforms = platforms_load(workspace, error)) == NULL)
         return NULL;
-    preview->resolver = resolver_new(workspace, preview->lock);
-    if (!ask_for(preview, workspace, spec, plugins, error))
-        return NULL;
-    preview->resolution = resolver_resolve(preview->resolver, preview->manifest,
-                                           &(ResolveOptions){.direct_only = true}, error);
-    if (preview->resolution == NULL || !load_items(preview, workspace, error))
+    const Dependency *installed =
+        workspace->registry.remote_only ? NULL : manifest_find(manifest, spec);
+    bool taken = installed != NULL ? take_installed(preview, workspace, installed, error)
+                                   : take_source(preview, workspace, spec, plugins, error);
+    if (!taken || !open_packages(preview, manifest, workspace->notes, error))
         return NULL;
     return g_steal_pointer(&preview);
 }

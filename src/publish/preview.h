@@ -2,13 +2,14 @@
 #pragma once
 
 #include "package/resolve.h"
+#include "platform/platform.h"
 
 typedef struct {
-    GPtrArray *packages; /* Resolved*, with their items loaded. Several for a marketplace. */
-    Lock *lock;          /* The rest is what keeps them alive. */
-    Manifest *manifest;
+    GPtrArray *dependencies; /* Dependency*. Several for plugins of a marketplace. */
+    GPtrArray *packages;     /* The Package* of each, with its items loaded. */
+    Platforms *platforms;
+    Lock *lock; /* Empty unless an installed package was named. */
     Resolver *resolver;
-    Resolution *resolution;
 } Preview;
 
 /* `spec` is a source, or the name of one of the workspace's dependencies, which is then seen as it
