@@ -34,6 +34,7 @@ void json_write(const Node *node, const JsonLayout *layout, GString *out);
 typedef struct {
     guint first_line;
     bool last_key_wins; /* Otherwise a repeated key is an error. */
+    bool syntax_only;   /* Aliases are not expanded, but read as empty maps. */
 } YamlOptions;
 
 Node *yaml_read(Slice text, const char *name, YamlOptions options, GError **error);

@@ -100,7 +100,7 @@ refuse(const Reader *reader, const char *problem)
 
 /* libyaml's words for the commonest slips say little to those who make them. */
 static const char *
-plain_words(const yaml_parser_t *parser, char found)
+plain_words(const yaml_parser_t *parser, bool at_tab)
 {
     static const char *const words[][2] = {
         {"mapping values are not allowed",
@@ -118,7 +118,7 @@ plain_words(const yaml_parser_t *parser, char found)
     };
     const char *problem = parser->problem != NULL ? parser->problem : "this is not YAML";
 
-    if (found == '\t')
+    if (at_tab)
         return "this line is indented with a tab, and YAML takes only spaces";
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (g_str_has_prefix(problem, words[i][0]))
@@ -133,7 +133,7 @@ fail_syntax(Reader *reader)
     const yaml_parser_t *parser = &reader->parser;
     size_t offset = offset_of(reader, parser->problem_mark);
     const char *problem =
-        plain_words(parser, offset < reader->text.size ? reader->text.data[offset] : '\0');
+        plain_words(parser, offset < reader->text.size && reader->text.data[offset] == '\t');
     bool began_earlier =
         strstr(problem, "never closed") != NULL || strstr(problem, "`key:") != NULL;
     guint line = line_of(reader, began_earlier ? parser->context_mark : parser->problem_mark);
@@ -203,7 +203,8 @@ read_alias(Reader *reader, guint depth)
     const Node *original = reader->anchors ? g_hash_table_lookup(reader->anchors, anchor) : NULL;
 
     if (original != NULL)
-        return copy_as_alias(reader, original, depth);
+        return reader->options.syntax_only ? node_new_map()
+                                           : copy_as_alias(reader, original, depth);
     fail_at(reader->error, E_PARSE, reader->name, line_of(reader, reader->event.start_mark),
             "*%s refers to no anchor above it", anchor);
     error_advise(reader->error, "If it is meant as text, put it in quotes.");
@@ -448,12 +449,29 @@ read_stream(Reader *reader)
     return NULL;
 }
 
+/* libyaml compares each %TAG directive with all before it. */
+static bool
+has_too_many_tags(Slice text)
+{
+    const char *end = text.data + text.size;
+    guint count = 0;
+
+    for (const char *at = text.data;
+         (at = slice_find((Slice){at, (size_t)(end - at)}, "%TAG")) != NULL; at++)
+        count++;
+    return count > LIMIT_YAML_TAGS;
+}
+
 Node *
 yaml_read(Slice text, const char *name, YamlOptions options, GError **error)
 {
     Slice content = slice_without_bom(text);
     Reader reader = {text, name, options, error, .offset = text.size - content.size};
 
+    if (has_too_many_tags(text)) {
+        fail_limit(error, name, "YAML %TAG directive", LIMIT_YAML_TAGS);
+        return NULL;
+    }
     if (!yaml_parser_initialize(&reader.parser))
         g_error("out of memory");
     yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);

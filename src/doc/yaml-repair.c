@@ -142,10 +142,13 @@ header_misleads(Slice header)
     return false;
 }
 
-static Node *
-try_yaml(Slice text)
+static bool
+is_yaml(Slice text)
 {
-    return yaml_read(text, "", (YamlOptions){.last_key_wins = true}, NULL);
+    YamlOptions options = {.last_key_wins = true, .syntax_only = true};
+    g_autoptr(Node) node = yaml_read(text, "", options, NULL);
+
+    return node != NULL;
 }
 
 static Slice
@@ -250,11 +253,10 @@ repair_entry(Repair *repair, const Line *line, Slice rest, guint depth)
     g_string_append_c(out, '\n');
     append_slice(out, rest);
 
-    g_autoptr(Node) as_written = try_yaml((Slice){out->str + start, out->len - start});
+    bool valid = is_yaml((Slice){out->str + start, out->len - start});
     bool is_block_text = starts_with_any(line->value, "|>") && line->value.size <= 2;
-    repair->has_anchor |= as_written != NULL && slice_has_prefix(line->value, "&");
-    if ((as_written != NULL && !line_misleads(line)) || is_alias(repair, line->value) ||
-        is_block_text)
+    repair->has_anchor |= valid && slice_has_prefix(line->value, "&");
+    if ((valid && !line_misleads(line)) || is_alias(repair, line->value) || is_block_text)
         return;
 
     g_string_truncate(out, value_start);

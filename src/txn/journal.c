@@ -94,7 +94,7 @@ parse_step(Slice line, Journal *journal)
     guint64 slot = 0;
     guint64 mode = 0;
 
-    if (g_strv_length(fields) != 6 || *fields[5] == '\0')
+    if (g_strv_length(fields) != 6 || *fields[5] == '\0' || g_str_has_suffix(text, "\r"))
         return false;
     while (!g_str_equal(fields[0], kind_names[step.kind])) {
         if (++step.kind == G_N_ELEMENTS(kind_names))

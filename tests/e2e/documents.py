@@ -2,8 +2,8 @@
 
 import json
 import re
-import tomllib
 
+import tomllib
 import yaml
 
 KEYS = ["a", "b", "c", "mcp", "hooks", "x-y", "two words", "é🚀", "a.b", "on", "1", "#/", 'q"']

@@ -166,12 +166,14 @@ test_size_limits(void)
 {
     g_autofree char *config = g_strnfill(LIMIT_CONFIG_BYTES + 1, ' ');
     g_autofree char *header = repeat("---\na: ", "x", LIMIT_FRONTMATTER_BYTES, "\n---\n");
+    g_autofree char *tags = repeat("", "%TAG !a! b\n", LIMIT_YAML_TAGS + 1, "---\n");
     g_autoptr(GString) aliases = g_string_new("k0: &k0 [x]\n");
 
     for (int i = 0; i < 40; i++)
         g_string_append_printf(aliases, "k%d: &k%d [*k%d, *k%d]\n", i + 1, i + 1, i, i);
     assert_refused("f.json", slice_of(config), "f.json: past the config size limit of 64 MiB");
     assert_refused("f.md", slice_of(header), "f.md: past the frontmatter size limit of 1 MiB");
+    assert_refused("f.yml", slice_of(tags), "f.yml: past the YAML %TAG directive limit of 1000");
     assert_refused("f.yml", slice_of(aliases->str),
                    "f.yml: past the YAML alias expansion limit of 64 MiB");
 }
