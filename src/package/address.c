@@ -107,7 +107,7 @@ address_look_up(const Workspace *workspace, const Manifest *manifest, const Sour
     const Dependency *parent = manifest_find(manifest, source->location);
     if (source->subpath != NULL && parent != NULL && parent->source->kind != SOURCE_REGISTRY)
         return embedded_in(parent->source, source->subpath);
-    for (size_t i = 0; i < G_N_ELEMENTS(FOLDERS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(FOLDERS) && !workspace->registry.remote_only; i++) {
         g_autofree char *location = path_join(FOLDERS[i], source->location);
         g_autofree char *absolute = workspace_path(workspace, location);
 

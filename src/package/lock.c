@@ -1,6 +1,7 @@
 /* Every line is "NAME KEY VALUE", so that none depends on its neighbours in a merge. */
 #include "package/lock.h"
 
+#include "base/conflict.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "doc/document.h"
@@ -286,28 +287,6 @@ read_line(Lock *lock, Slice line)
     return value != NULL && read_field(lock_find(lock, parts[0]), parts[1], value);
 }
 
-typedef enum {
-    SIDE_BOTH,
-    SIDE_OURS,
-    SIDE_BASE,
-    SIDE_THEIRS,
-} Side;
-
-/* Whether `line` is one of git's conflict markers, and if so which side follows it. */
-static bool
-read_marker(Slice line, Side *side)
-{
-    static const char *const MARKERS[] = {">>>>>>>", "<<<<<<<", "|||||||", "======="};
-
-    for (Side next = SIDE_BOTH; next <= SIDE_THEIRS; next++) {
-        if (slice_has_prefix(line, MARKERS[next])) {
-            *side = next;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool
 fail_damaged(GError **error, guint line, const char *what)
 {
@@ -318,16 +297,16 @@ fail_damaged(GError **error, guint line, const char *what)
 
 /* The lock as it would be with every conflict settled for `wanted`. */
 static Lock *
-read_side(Slice text, Side wanted, GError **error)
+read_side(Slice text, ConflictSide wanted, GError **error)
 {
     g_autoptr(Lock) lock = lock_new();
-    Side side = SIDE_BOTH;
+    ConflictSide side = SIDE_BOTH;
     guint number = 0;
 
     for (Slice line; slice_next_line(&text, &line);) {
         line = slice_trim(line);
         number++;
-        if (read_marker(line, &side)) {
+        if (conflict_step(line, &side)) {
             lock->healed = true;
         } else if ((side != SIDE_BOTH && side != wanted) || line.size == 0 || *line.data == '#' ||
                    slice_equal(line, slice_of(FORMAT_LINE))) {

@@ -5,11 +5,10 @@
 #include "doc/edit.h"
 #include "package/fields.h"
 
+/* The keys that change what is installed, so that a slip in one must not pass unseen. */
 static const char *const KEYS[] = {
-    "name",         "version",        "description",      "keywords",     "author",    "license",
-    "homepage",     "repository",     "private",          "partial",      "platforms", "gitignore",
-    "dependencies", "context-budget", "dev-dependencies", "dev-packages", "packages",  "models",
-    "policy",       "authors",        "package",          NULL,
+    "version",        "platforms", "gitignore", "dependencies", "dev-dependencies",
+    "context-budget", "models",    "policy",    NULL,
 };
 
 /* The lists of dependencies: first the two of today, by `dev`, then their old names. */

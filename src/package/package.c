@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/path.h"
-
 #include "package/layout.h"
 #include "package/plugin.h"
 

@@ -80,9 +80,10 @@ can_stay_closed(const Visit *visit, const ResolveOptions *options)
 {
     const LockEntry *before = visit->resolved->before;
 
-    if (before->revision == NULL)
-        return options->is_unchanged != NULL && options->is_unchanged(before->name, options->data);
-    return !options->update_all && !strings_contain(options->update, before->name);
+    if (options->update_all || strings_contain(options->update, before->name))
+        return false;
+    return before->revision != NULL ||
+           (options->is_unchanged != NULL && options->is_unchanged(before->name, options->data));
 }
 
 /* Adds to an error who asked for the package. */

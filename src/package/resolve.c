@@ -115,6 +115,19 @@ anchor_in_folder(const Workspace *workspace, const Resolved *parent, const Sourc
     return source_new(source->kind, location, source->ref, source->subpath);
 }
 
+/* A name that is pinned to a registry stays there until it is updated, whatever folders appear. */
+static Source *
+look_up(const Walk *walk, const Dependency *dependency)
+{
+    const LockEntry *before = lock_find(walk->resolver->lock, dependency->name);
+    bool moves =
+        walk->options->update_all || strings_contain(walk->options->update, dependency->name);
+
+    if (before != NULL && before->revision != NULL && dependency->source->subpath == NULL && !moves)
+        return source_copy(dependency->source);
+    return address_look_up(walk->resolver->workspace, walk->manifest, dependency->source);
+}
+
 /* The source of a package's dependency, whose paths start from that package. */
 static Source *
 anchor(const Walk *walk, const Visit *parent, const Dependency *dependency, GError **error)
@@ -126,7 +139,7 @@ anchor(const Walk *walk, const Visit *parent, const Dependency *dependency, GErr
     if (entry->revision == NULL && address_is_path(source))
         return anchor_in_folder(workspace, parent->resolved, source);
     if (!address_is_on_this_machine(source))
-        return address_look_up(workspace, walk->manifest, source);
+        return look_up(walk, dependency);
     g_autoptr(Source) home = entry->origin != NULL ? source_parse(entry->origin, error)
                                                    : source_copy(parent->resolved->source);
     if (home == NULL)
@@ -299,10 +312,8 @@ attempt(Walk *walk, GError **error)
     g_ptr_array_set_size(walk->visits, 0);
     for (guint i = 0; i < walk->manifest->dependencies->len; i++) {
         const Dependency *dependency = walk->manifest->dependencies->pdata[i];
-        Source *source =
-            address_look_up(walk->resolver->workspace, walk->manifest, dependency->source);
 
-        g_ptr_array_add(level, add_visit(walk, dependency, source, NULL));
+        g_ptr_array_add(level, add_visit(walk, dependency, look_up(walk, dependency), NULL));
     }
     if (!visits_pin(walk->resolver, level, walk->options, error))
         return false;

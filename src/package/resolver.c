@@ -110,7 +110,7 @@ resolver_newest_version(Resolver *resolver, const Resolved *resolved, char **ver
 static bool
 prefetch_pinned(const Resolver *resolver, Volume *volume, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&volume->mutex);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&volume->mutex);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
 
     if (volume->prefetched)
@@ -161,6 +161,43 @@ open_verified(Resolver *resolver, const Source *source, const LockEntry *entry, 
     return volume != NULL && verify(resolver, volume, entry, error) ? volume : NULL;
 }
 
+static bool
+declares(const Package *package, const Dependency *wanted)
+{
+    g_autofree char *source = source_describe(wanted->source);
+
+    for (guint i = 0; i < package->dependencies->len; i++) {
+        const Dependency *declared = package->dependencies->pdata[i];
+        g_autofree char *other =
+            g_str_equal(declared->name, wanted->name) ? source_describe(declared->source) : NULL;
+
+        if (g_strcmp0(source, other) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Checks the entry's dependencies against the package. Otherwise one line in a lock could bring in
+ * anything under a trusted name. */
+static Package *
+open_as_locked(const Spot *spot, const LockEntry *entry, GError **error)
+{
+    g_autoptr(Package) package = spot_open(spot, entry->name, error);
+
+    for (guint i = 0; i < entry->requires->len && package != NULL; i++) {
+        const Dependency *wanted = entry->requires->pdata[i];
+
+        if (!declares(package, wanted)) {
+            fail_at(error, E_INTEGRITY, LOCK_PATH, 0,
+                    "%s does not itself ask for %s as the lock says\n"
+                    "Restore the lock from git, or run `outfit update %s`.",
+                    entry->name, wanted->name, entry->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&package);
+}
+
 /* `asked` is the manifest's own spelling of the entry's source, or NULL. */
 static Package *
 open_pinned(Resolver *resolver, const LockEntry *entry, const Source *asked, GError **error)
@@ -188,7 +225,7 @@ open_pinned(Resolver *resolver, const LockEntry *entry, const Source *asked, GEr
     }
     if (entry->origin != NULL)
         spot.listing = entry->listing;
-    return spot_open(&spot, entry->name, error);
+    return open_as_locked(&spot, entry, error);
 }
 
 static Package *
@@ -202,7 +239,7 @@ open_local(Resolver *resolver, const Resolved *resolved, GError **error)
     if (volume == NULL || !spot_find(&spot, resolver->shelf, volume, resolved->source,
                                      resolved->entry->plugin, error))
         return NULL;
-    return spot_open(&spot, resolved->entry->name, error);
+    return open_as_locked(&spot, resolved->entry, error);
 }
 
 bool

@@ -64,7 +64,7 @@ volume_key(const Shelf *shelf, const Source *source, const char *revision)
 static Volume *
 reserve(Shelf *shelf, char *key, const Source *source, const char *revision)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->mutex);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&shelf->mutex);
     Volume *volume = g_hash_table_lookup(shelf->by_key, key);
 
     if (volume == NULL) {
@@ -96,7 +96,7 @@ open_tree(const Workspace *workspace, Volume *volume, GError **error)
 static Volume *
 load(Shelf *shelf, Volume *volume, bool afresh, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&volume->mutex);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&volume->mutex);
 
     if (volume->tree == NULL && volume->error == NULL) {
         if (afresh)
@@ -117,7 +117,7 @@ shelf_open(Shelf *shelf, const Source *source, const char *revision, GError **er
     Volume *volume = load(shelf, reserved, false, error);
 
     if (volume != NULL && revision == NULL && volume->revision != NULL) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->mutex);
+        g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&shelf->mutex);
 
         g_hash_table_insert(shelf->by_key, volume_key(shelf, source, volume->revision), volume);
     }
@@ -137,7 +137,7 @@ shelf_refetch(Shelf *shelf, Volume *volume, GError **error)
 const Marketplace *
 volume_marketplace(Volume *volume, const char *folder, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&volume->mutex);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&volume->mutex);
     Marketplace *marketplace = g_hash_table_lookup(volume->marketplaces, folder);
 
     if (marketplace == NULL) {

@@ -220,6 +220,40 @@ def test_other_bytes_than_the_pinned_ones_are_refused(lab, ws):
     assert "not those that the lock pins" in ws.refuses("install")
 
 
+def test_a_lock_cannot_add_a_dependency(lab, ws):
+    lib = library(lab, "1.0.0")
+    extra = package(lab, "extra")
+    extra.commit()
+    ws.run("install", lib.url)
+    line = f'lib requires {{"name":"extra","url":"{extra.url}"}}\n'
+    assert "does not itself ask" in ws.write({LOCK: ws.read(LOCK) + line}).refuses("install")
+
+
+def test_a_damaged_cache_is_fetched_again(lab, ws):
+    ws.run("install", library(lab, "1.0.0").url)
+    damaged = 0
+    for path in (lab.home / ".cache").rglob("*"):
+        if path.is_file() and b"name: lib" in path.read_bytes():
+            path.chmod(0o644)
+            path.write_bytes(path.read_bytes().replace(b"name: lib", b"name: bad"))
+            damaged += 1
+    assert damaged
+    ws.write({".claude/rules/lib.md": None}).run("install")
+    assert lib_version(ws) == "1.0.0"
+
+
+def test_pinned_dependencies_are_restored_from_the_lock_alone(lab, ws):
+    lib = library(lab, "1.0.0")
+    parent = package(lab, "kit", "name: child, base: ./sub", f"name: lib, url: '{lib.url}#^1'")
+    parent.commit({"sub/rules/c.md": "C\n"})
+    ws.run("install", parent.url)
+    library(lab, "1.1.0")
+    parent.commit({"sub/rules/c.md": "Moved\n"})
+    clone = lab.workspace("clone", {name: ws.read(name) for name in (MANIFEST, LOCK)})
+    clone.write({".claude/": None}).run("install", "--frozen", "--offline")
+    assert clone.users_files() == ws.users_files()
+
+
 def test_frozen_fails_where_manifest_and_lock_disagree(lab, ws):
     lib = library(lab, "1.0.0", "2.0.0")
     ws.run("install", f"{lib.url}#v1.0.0")

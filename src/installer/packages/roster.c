@@ -72,6 +72,13 @@ member_fingerprint(const Member *member)
     hasher_add_field(&hasher, entry->approved);
     if (entry->revision != NULL)
         hasher_add(&hasher, &entry->digest, sizeof entry->digest);
+    /* Opening the package is what checks these against it. */
+    for (guint i = 0; i < entry->requires->len; i++) {
+        g_autoptr(Node) dependency = dependency_to_node(entry->requires->pdata[i]);
+        Digest digest = node_digest(dependency);
+
+        hasher_add(&hasher, &digest, sizeof digest);
+    }
     hasher_add(&hasher, &member->surroundings, sizeof member->surroundings);
     return hasher_finish(&hasher);
 }
