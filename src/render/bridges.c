@@ -54,13 +54,13 @@ lead_to_hidden(const Bridges *bridges)
 {
     const RootHome *home = &bridges->reader->home;
     const char *import = node_get_text(home->options, "import");
-    bool hides = home->hidden_is_users && writes_section_to(bridges->rendering, home->hider);
     const Node *also_load = node_get(home->options, "also_load");
+    bool writes_hider = writes_section_to(bridges->rendering, home->hider);
     /* These two also keep the sections in force once the user starts a file that hides them. */
-    bool relies = (import != NULL || also_load != NULL) &&
+    bool relies = (import != NULL || also_load != NULL) && (writes_hider || !home->shuns_hider) &&
                   writes_section_to(bridges->rendering, home->hidden);
 
-    if (!hides && !relies)
+    if (!relies && !(writes_hider && home->hidden_is_users))
         return;
     if (add_to_list(bridges, also_load, home->hidden, NULL))
         return;

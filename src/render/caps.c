@@ -173,10 +173,11 @@ count_for_reader(const Rendering *rendering, guint index, GHashTable *spent)
         return;
     for (guint i = 0; i < rendering->pieces->len; i++)
         add_standing(rendering->pieces->pdata[i], index, bytes);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        spend(spent, rendering, reader, kind, bytes[kind]);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
         total += bytes[kind];
-    }
+    spend(spent, rendering, reader, KIND_RULE, bytes[KIND_RULE]);
+    /* A tool that shows commands to the model lists them among its skills. */
+    spend(spent, rendering, reader, KIND_SKILL, bytes[KIND_SKILL] + bytes[KIND_COMMAND]);
     g_hash_table_insert(rendering->job->tokens, g_strdup(reader->id),
                         GUINT_TO_POINTER((total + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN));
 }

@@ -61,6 +61,24 @@ native_name(const Piece *piece, const Route *route)
                           prefix, file);
 }
 
+/* A tool may keep some names for its built-in items, and drop an item whose name is too long. */
+static char *
+acceptable_name(const Piece *piece, const Copy *copy, const Route *route, const char *wanted)
+{
+    g_autoptr(GPtrArray) reserved = node_strings(node_get(route->options, "reserved"));
+    gint64 longest = node_get_int(route->options, "longest_name", G_MAXINT);
+    char *name = strings_contain(reserved, wanted)
+                     ? render_prefixed_name(piece->rendering->job->package->name, wanted)
+                     : g_strdup(wanted);
+
+    if (longest > 0 && g_utf8_strlen(name, -1) > longest)
+        *g_utf8_offset_to_pointer(name, longest) = '\0';
+    if (!g_str_equal(name, wanted))
+        notes_add(piece->notes, NOTE_INFO, copy->reader->id, piece->id,
+                  "installed as %s, as the tool does not take its name", name);
+    return name;
+}
+
 /* Returns why the tool's own form will not do, or NULL. A route may also just pass an item by. */
 static const char *
 try_native(const Piece *piece, Copy *copy, Kind kind)
@@ -74,10 +92,9 @@ try_native(const Piece *piece, Copy *copy, Kind kind)
     if (obstacle != NULL)
         return obstacle;
 
-    g_autofree char *name = native_name(piece, route);
+    g_autofree char *wanted = native_name(piece, route);
+    g_autofree char *name = own ? g_strdup(wanted) : acceptable_name(piece, copy, route, wanted);
     g_autofree char *universal = g_strdup_printf("%s/%s.md", kind_key(kind), name);
-    if (g_strcmp0(node_get_text(route->options, "reserved"), name) == 0)
-        return "its name is reserved";
     bool is_list = node_get(route->options, "element_of") != NULL;
     copy->path = is_list ? g_strdup(route->to) : route_map(route, universal);
     if (copy->path != NULL) {

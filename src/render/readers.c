@@ -68,7 +68,8 @@ is_read_beside(const GArray *readers, const char *path, const char *other)
 }
 
 /* Where one tool reads both GEMINI.md and AGENTS.md, sections in both would reach it twice. So the
- * first imports the second, as long as neither holds anything of the user's. */
+ * first imports the second, as long as neither holds anything of the user's. A tool that reads
+ * AGENTS.md by itself needs no import. */
 static void
 share_universal_file(const GArray *readers, const RootFiles *root_files)
 {
@@ -77,10 +78,13 @@ share_universal_file(const GArray *readers, const RootFiles *root_files)
     for (guint i = 1; universal != NULL && i < readers->len; i++) {
         RootHome *home = &g_array_index(readers, Reader, i).home;
 
-        if (node_get(home->options, "import") == NULL || has_place(home->reads, universal) ||
-            root_files_user_bytes(root_files, home->path) > 0 ||
-            root_files_user_bytes(root_files, universal) > 0 ||
+        if (node_get(home->options, "import") == NULL ||
             !is_read_beside(readers, home->path, universal))
+            continue;
+        home->shuns_hider = home->hider != NULL && !home->hider_exists;
+        if (has_place(home->reads, universal) ||
+            root_files_user_bytes(root_files, home->path) > 0 ||
+            root_files_user_bytes(root_files, universal) > 0)
             continue;
         home->hider = home->path;
         home->hidden = universal;

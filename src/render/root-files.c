@@ -251,9 +251,12 @@ root_home_find(const RootFiles *root_files, const Target *target)
         if (imports)
             add_reads(&home, root_files, find(root_files, active)->imports);
     } else if (active != NULL || (imports && !g_str_equal(last, route->to))) {
+        const RootFile *own = find(root_files, route->to);
+
         home.hider = resolve(root_files, route->to);
         home.hidden = resolve(root_files, active != NULL ? active : last);
         home.hidden_is_users = active != NULL;
+        home.hider_exists = own != NULL && own->exists;
         g_ptr_array_add(home.reads, (char *)home.hider);
         g_ptr_array_add(home.reads, (char *)home.hidden);
     }

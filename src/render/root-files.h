@@ -15,6 +15,8 @@ typedef struct {
     const char *hider;
     const char *hidden;
     bool hidden_is_users;
+    bool hider_exists;
+    bool shuns_hider; /* It is better left unwritten, as another tool would follow that line too. */
 } RootHome;
 
 RootHome root_home_find(const RootFiles *root_files, const Target *target);

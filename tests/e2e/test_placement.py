@@ -177,3 +177,16 @@ def test_the_result_is_the_same_on_any_number_of_threads(lab):
 def test_a_trust_step_is_named_when_it_applies(lab, ws):
     assert "trust" not in install(lab, ws, ALWAYS, "codex")
     assert "trust" in install(lab, ws, {"agents/a.md": "Look.\n"}, "codex", "other")
+
+
+def test_no_import_is_made_that_another_tool_would_follow_twice(lab, ws):
+    install(lab, ws, INSTRUCTIONS, "claude,copilot-cli")
+    assert list(ws.users_files()) == ["AGENTS.md"]
+    blank = lab.workspace("blank", {"CLAUDE.md": ""})
+    install(lab, blank, INSTRUCTIONS, "claude,copilot-cli")
+    assert "@AGENTS.md" in blank.read("CLAUDE.md")
+
+
+def test_an_agent_does_not_replace_a_built_in_one(lab, ws):
+    install(lab, ws, {"agents/plan.md": "marker\n"}, "opencode,cursor")
+    assert holders(ws, b"marker") == [".cursor/agents/plan.md", ".opencode/agents/kit-plan.md"]
