@@ -84,12 +84,18 @@ split_line(Slice text)
     return line;
 }
 
+static bool
+has_key(const Line *line, const char *key)
+{
+    return line->key.size == strlen(key) &&
+           g_ascii_strncasecmp(line->key.data, key, line->key.size) == 0;
+}
+
 /* These hold sentences, in which brackets and number signs are just text. */
 static bool
 is_prose(const Line *line)
 {
-    return slice_equal(line->key, slice_of("description")) ||
-           slice_equal(line->key, slice_of("argument-hint"));
+    return has_key(line, "description") || has_key(line, "argument-hint");
 }
 
 static bool

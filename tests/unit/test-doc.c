@@ -220,6 +220,7 @@ test_loose_frontmatter(void)
         {"color: #00ff7f", "{\"color\":\"#00ff7f\"}"},
         {"name: a\nname: b", "{\"name\":\"b\"}"},
         {"globs:\u00A0*.c", "{\"globs\":\"*.c\"}"},
+        {"Description: Fix #12", "{\"Description\":\"Fix #12\"}"},
         {"alwaysApply:true", "{\"alwaysApply\":true}"},
         {"name: a\n tools: Read", "{\"name\":\"a\",\"tools\":\"Read\"}"},
         {"description: a\n globs: *.c", "{\"description\":\"a\",\"globs\":\"*.c\"}"},
