@@ -448,6 +448,11 @@ def test_a_package_cannot_steer_a_flow_out_of_the_project(lab, ws):
     assert "into .openpackage" in ws.refuses("install", kit)
 
 
+def test_a_file_of_too_many_platforms_is_refused(ws):
+    ws.write({OVERRIDES: {f"p{i}": {"name": "P", "rootDir": ".p"} for i in range(1001)}})
+    assert "platform count limit of 1" in ws.refuses("platforms", "list")
+
+
 def test_a_workspaces_file_has_no_say_in_user_scope(lab, ws):
     ws.write({OVERRIDES: {"claude": {"user": {"rootDir": "~/other"}}}})
     ws.run("install", lab.package("kit", ITEMS), "-g", "--platforms", "claude")

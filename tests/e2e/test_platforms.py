@@ -211,6 +211,12 @@ def test_a_moved_layout_uses_the_folder_that_is_there(ws, platform, has, folder)
     assert {found[kind].split("/")[0] for kind in ("rules", "skills")} == {folder}
 
 
+def test_a_clinerules_file_stays_a_file(ws, kit):
+    ws.write({".clinerules": "Mine.\n"}).run("install", kit)
+    assert ws.read(".clinerules") == "Mine.\n"
+    assert "Be brief." in ws.read(".cline/skills/brief/SKILL.md")
+
+
 def test_the_choice_of_layout_outlasts_what_is_written_to_the_new_one(lab, ws):
     files = {"rules/brief.md": RULE, "mcp.json": {"mcpServers": {"db": {"command": "db"}}}}
     ws.write({".windsurf/": ""}).run("install", lab.package("kit", files))
