@@ -19,15 +19,14 @@ conflict_step(Slice line, ConflictSide *side)
 GBytes *
 conflict_take_side(Slice text, ConflictSide wanted)
 {
-    g_autoptr(GString) taken = g_string_new(NULL);
     ConflictSide side = SIDE_BOTH;
-    bool has_markers = false;
 
+    if (!slice_has_prefix(text, "<<<<<<<") && slice_find(text, "\n<<<<<<<") == NULL)
+        return NULL;
+    g_autoptr(GString) taken = g_string_new(NULL);
     for (Slice line; slice_next_line(&text, &line);) {
-        if (conflict_step(line, &side))
-            has_markers = true;
-        else if (side == SIDE_BOTH || side == wanted)
-            g_string_append_c(g_string_append_len(taken, line.data, (gssize)line.size), '\n');
+        if (!conflict_step(line, &side) && (side == SIDE_BOTH || side == wanted))
+            g_string_append_len(taken, line.data, text.data - line.data);
     }
-    return has_markers ? g_string_free_to_bytes(g_steal_pointer(&taken)) : NULL;
+    return side == SIDE_BOTH ? g_string_free_to_bytes(g_steal_pointer(&taken)) : NULL;
 }

@@ -13,5 +13,5 @@ typedef enum {
 /* If `line` is a marker, moves `side`, which starts as SIDE_BOTH, past it and returns true. */
 bool conflict_step(Slice line, ConflictSide *side);
 
-/* What one side had, with LF line ends. NULL if `text` has no markers. */
+/* What one side had. NULL unless `text` has markers, and each conflict ends. */
 GBytes *conflict_take_side(Slice text, ConflictSide wanted);

@@ -13,6 +13,7 @@ struct Content {
     GMutex mutex;
     bool hashed;
     Digest digest;
+    Digest text_digest;
 };
 
 Content *
@@ -130,11 +131,14 @@ content_read_hashed(Content *content, Digest *digest, GError **error)
     if (content->bytes != NULL && known_digest(content, digest))
         return g_steal_pointer(&bytes);
     *digest = digest_of_bytes(bytes);
+    Digest text_digest = digest_of_text(bytes, digest);
 
     g_mutex_lock(&content->mutex);
     bool changed = content->hashed && !digest_equal(digest, &content->digest);
-    if (!changed)
+    if (!content->hashed) {
         content->digest = *digest;
+        content->text_digest = text_digest;
+    }
     content->hashed = true;
     g_mutex_unlock(&content->mutex);
 
@@ -152,4 +156,13 @@ content_digest(Content *content, Digest *digest, GError **error)
         return true;
     g_autoptr(GBytes) bytes = content_read_hashed(content, digest, error);
     return bytes != NULL;
+}
+
+bool
+content_text_digest(Content *content, Digest *digest, GError **error)
+{
+    if (!content_digest(content, digest, error))
+        return false;
+    *digest = content->text_digest;
+    return true;
 }

@@ -31,3 +31,4 @@ GBytes *content_read_hashed(Content *content, Digest *digest, GError **error);
 
 /* Reads only if the digest is not known yet. */
 bool content_digest(Content *content, Digest *digest, GError **error);
+bool content_text_digest(Content *content, Digest *digest, GError **error); /* digest_of_text. */

@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+#include "base/text.h"
+
 #include <nettle/base16.h>
 #include <string.h>
 
@@ -48,6 +50,22 @@ Digest
 digest_of_bytes(GBytes *bytes)
 {
     return digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+Digest
+digest_of_text(GBytes *bytes, const Digest *raw)
+{
+    Slice text = slice_of_bytes(bytes);
+    Hasher hasher;
+
+    if (text.size == 0 || memchr(text.data, '\r', text.size) == NULL || slice_is_binary(text))
+        return *raw;
+    hasher_init(&hasher);
+    for (Slice line; slice_next_line(&text, &line);) {
+        hasher_add(&hasher, line.data, line.size);
+        hasher_add(&hasher, "\n", text.data[-1] == '\n');
+    }
+    return hasher_finish(&hasher);
 }
 
 bool

@@ -27,6 +27,9 @@ Digest hasher_finish(Hasher *hasher);
 
 Digest digest_of(const void *data, size_t size);
 Digest digest_of_bytes(GBytes *bytes);
+/* The digest that a text has with LF line ends, which git's conversions do not change. `raw` is
+ * that of `bytes` as they are, and the answer for a binary file. */
+Digest digest_of_text(GBytes *bytes, const Digest *raw);
 bool digest_equal(const Digest *a, const Digest *b);
 DigestHex digest_hex(const Digest *digest);
 /* Reads exactly DIGEST_HEX_LENGTH characters, stopping early at anything that is not a digit. */

@@ -87,6 +87,12 @@ slice_line_at(Slice text, size_t offset)
 }
 
 bool
+slice_is_binary(Slice slice)
+{
+    return slice.size > 0 && memchr(slice.data, '\0', slice.size) != NULL;
+}
+
+bool
 slice_is_text(Slice slice)
 {
     return g_utf8_validate_len(slice.data, slice.size, NULL);

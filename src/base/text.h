@@ -25,6 +25,9 @@ bool slice_next_line(Slice *rest, Slice *line);
 /* The line, counted from 1, that holds byte `offset`. */
 guint slice_line_at(Slice text, size_t offset);
 
+/* As git judges it: by a NUL. */
+bool slice_is_binary(Slice slice);
+
 /* Valid UTF-8 with no NUL. */
 bool slice_is_text(Slice slice);
 

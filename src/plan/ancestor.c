@@ -67,7 +67,7 @@ static bool
 has_digest(const Claim *claim, GBytes *text)
 {
     if (claim->kind == OUTPUT_FILE || claim->kind == OUTPUT_SECTION) {
-        Found found = found_in_file(slice_of_bytes(text), &claim->digest);
+        Found found = found_in_file(text);
 
         return found_is(&found, &claim->digest);
     }

@@ -159,13 +159,10 @@ blockage_new(const Want *want, const Want *skill)
     return blockage;
 }
 
-/* Whether a refusal within a skill is about this one file, and no reason to move the skill. */
+/* A file that the user added to an installed skill is no reason to move the skill. */
 static bool
-concerns_file_alone(Want *want, const Want *skill)
+contest_added_file(Want *want, const Want *skill)
 {
-    want->is_twin = want != skill && g_strcmp0(want->holder, want->output->owner) == 0;
-    if (want->is_twin)
-        return true;
     if (want->holder != NULL || claims_find_owner(skill->slot->last, want->output->owner) == NULL)
         return false;
     want->refused = false;
@@ -184,7 +181,7 @@ gather_blockages(const Survey *survey, GPtrArray *blockages)
         if (!want->refused || want->output->seed)
             continue;
         Want *skill = find_skill(survey, want);
-        if (skill != NULL && concerns_file_alone(want, skill))
+        if (skill != NULL && contest_added_file(want, skill))
             continue;
         Blockage *blockage = g_hash_table_lookup(by_lead, skill != NULL ? skill : want);
         if (blockage == NULL) {

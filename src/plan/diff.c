@@ -13,7 +13,7 @@ add_side(Desk *desk, const char *side, const char *name, GBytes *text, GError **
 {
     g_autofree char *path = g_strconcat(side, "/", name, NULL);
 
-    if (text == NULL || !is_mergeable(slice_of_bytes(text)))
+    if (text == NULL || slice_is_binary(slice_of_bytes(text)))
         return text == NULL || desk_write(desk, path, text, error);
     g_autoptr(GBytes) lines = text_with_line_ends(slice_of_bytes(text), "\n");
     return desk_write(desk, path, lines, error);

@@ -58,12 +58,8 @@ was_applied(Ledger *ledger, const Sighting *sighting)
     const GPtrArray *claims = block == NULL ? NULL : receipt_claims(ledger->applied, block);
     Claim earlier = *claim;
 
-    for (guint i = 0; i < sighting->found.form_count && claims != NULL; i++) {
-        earlier.digest = sighting->found.forms[i];
-        if (claims_contain(claims, &earlier))
-            return true;
-    }
-    return false;
+    earlier.digest = sighting->found.digest;
+    return claims != NULL && claims_contain(claims, &earlier);
 }
 
 static DriftKind
@@ -77,6 +73,8 @@ classify(Ledger *ledger, const Sighting *sighting)
         return claim_keeps_deletion(claim) ? DRIFT_KEPT : DRIFT_MISSING;
     if (claim->kept && found_is(&sighting->found, &claim->kept_digest))
         return DRIFT_KEPT;
+    if (claim->kind == OUTPUT_FILE && guard_lost_in_crash(ledger->guard, &sighting->place.stamp))
+        return DRIFT_MISSING;
     return was_applied(ledger, sighting) ? DRIFT_STALE : DRIFT_MODIFIED;
 }
 
@@ -135,9 +133,9 @@ list_drifts(Ledger *ledger, const Sightings *seen, bool excuse_absence)
 
         if (sighting_is_intact(sighting))
             continue;
-        Drift drift = {classify(ledger, sighting), sighting->claim, sighting->found.forms[0],
+        Drift drift = {classify(ledger, sighting), sighting->claim, sighting->found.digest,
                        sighting->problem == NULL ? NULL : g_strdup(sighting->problem->message)};
-        if (drift.kind != DRIFT_MISSING || !excuse_absence ||
+        if (drift.kind != DRIFT_MISSING || sighting->found.exists || !excuse_absence ||
             !is_absent_by_design(ledger, drift.claim, &ignored))
             g_ptr_array_add(drifts, g_memdup2(&drift, sizeof drift));
     }

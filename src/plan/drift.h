@@ -5,9 +5,9 @@
 
 typedef enum {
     DRIFT_MODIFIED, /* Edited, or in a file that cannot be read. */
-    DRIFT_MISSING,
-    DRIFT_STALE, /* Unedited, but older than the receipt that git brought: install renews it. */
-    DRIFT_KEPT,  /* Edited or deleted, and `keep` has recorded just this. Passes the check. */
+    DRIFT_MISSING,  /* Or emptied by a power cut. */
+    DRIFT_STALE,    /* Unedited, but older than the receipt that git brought: install renews it. */
+    DRIFT_KEPT,     /* Edited or deleted, and `keep` has recorded just this. Passes the check. */
 } DriftKind;
 
 typedef struct {

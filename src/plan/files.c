@@ -35,7 +35,7 @@ merge_file(Plan *plan, Slot *slot, GBytes *local, GError **error)
     g_autoptr(GBytes) base = last == NULL ? NULL : ancestors_find(plan->ancestors, last);
     g_autoptr(GBytes) merged =
         merge_text(&(Versions){slot->site->name, base, local, incoming}, markers, &conflict);
-    Digest digest = digest_of_bytes(merged);
+    Digest digest = found_in_file(merged).digest;
     bool differs = !g_bytes_equal(merged, local);
 
     slot_merged(plan, slot, &digest, conflict, conflict && markers && differs);
@@ -60,6 +60,21 @@ carry_over(Plan *plan, Slot *slot, Verdict verdict, bool mode_changes, GError **
     return verdict != VERDICT_MERGE || merge_file(plan, slot, local, error);
 }
 
+/* Line ends alone are git's doing, and are left. But CRLF breaks a script, and an update may mean
+ * to mend them. */
+static bool
+line_ends_need_renewal(const Plan *plan, const Slot *slot)
+{
+    const Want *want = slot_winner(slot);
+    const Claim *last = slot_last(slot);
+
+    if (last == NULL || last->adopted || last->taken ||
+        content_size(want->content) == slot->site->place.stamp.size)
+        return false;
+    return want->claim.executable || plan->wish->edits == EDITS_SOURCE ||
+           plan_changes_recipe(plan, want->claim.from.owner);
+}
+
 static bool
 plan_file(Plan *plan, Slot *slot, GError **error)
 {
@@ -72,6 +87,9 @@ plan_file(Plan *plan, Slot *slot, GError **error)
         site_change(site, CHANGE_REMOVE, slot_owner(slot), NULL);
     if (verdict == VERDICT_REMOVE || verdict == VERDICT_LEAVE)
         return true;
+
+    if (verdict == VERDICT_IN_PLACE && line_ends_need_renewal(plan, slot))
+        verdict = VERDICT_WRITE;
 
     bool executable = should_be_executable(plan, slot, verdict);
     site->flags = executable ? PUT_EXECUTABLE : 0;

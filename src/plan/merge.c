@@ -1,60 +1,10 @@
 #include "plan/merge.h"
 
 #include "plan/desk.h"
-#include "state/found.h"
-
-#include <string.h>
+#include "plan/patch.h"
 
 #define MOST_CONFLICTS_STATUS 127
 #define PAIR_BUCKETS 4096
-
-void
-edit_list_clear(EditList *list)
-{
-    g_clear_pointer(&list->edits, g_array_unref);
-    g_clear_pointer(&list->keys, g_ptr_array_unref);
-    g_clear_pointer(&list->values, g_ptr_array_unref);
-}
-
-void
-edit_list_add(EditList *list, EditKind kind, char **key, const Node *value, guint index)
-{
-    char **key_copy = g_strdupv(key);
-    Node *value_copy = value == NULL ? NULL : node_copy(value);
-    Edit edit = {kind, (const char *const *)key_copy, value_copy, index};
-
-    if (list->edits == NULL) {
-        list->edits = g_array_new(FALSE, FALSE, sizeof(Edit));
-        list->keys = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-        list->values = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
-    }
-    g_ptr_array_add(list->keys, key_copy);
-    g_ptr_array_add(list->values, value_copy);
-    g_array_append_val(list->edits, edit);
-}
-
-void
-edit_list_add_changes(EditList *list, char **key, const Node *from, const Node *to)
-{
-    if (from != NULL && node_equal(from, to))
-        return;
-    if (!node_is(from, NODE_MAP) || !node_is(to, NODE_MAP)) {
-        edit_list_add(list, EDIT_SET, key, to, 0);
-        return;
-    }
-    guint depth = g_strv_length(key);
-    g_autofree char **inner = g_new0(char *, depth + 2);
-    memcpy(inner, key, depth * sizeof *key);
-    for (guint i = 0; i < node_length(from); i++) {
-        inner[depth] = node_at(from, i)->key;
-        if (node_get(to, inner[depth]) == NULL)
-            edit_list_add(list, EDIT_REMOVE, inner, NULL, 0);
-    }
-    for (guint i = 0; i < node_length(to); i++) {
-        inner[depth] = node_at(to, i)->key;
-        edit_list_add_changes(list, inner, node_get(from, inner[depth]), node_at(to, i));
-    }
-}
 
 static bool
 same_value(const Node *a, const Node *b)
@@ -135,16 +85,13 @@ merge_by_key(const Versions *versions, bool *conflict)
     g_autoptr(Node) base = parse_config(versions->name, versions->base);
     g_autoptr(Node) local = parse_config(versions->name, versions->local);
     g_autoptr(Node) incoming = parse_config(versions->name, versions->incoming);
-    g_auto(EditList) list = {0};
+    g_auto(Patch) patch = {.name = versions->name};
 
     if (!node_is(base, NODE_MAP) || !node_is(local, NODE_MAP) || !node_is(incoming, NODE_MAP))
         return NULL;
     g_autoptr(Node) merged = merge_nodes(base, local, incoming, conflict);
-    edit_list_add_changes(&list, (char *[]){NULL}, local, merged);
-    if (list.edits == NULL)
-        return g_bytes_ref(versions->local);
-    return edit_apply(format_of_path(versions->name), slice_of_bytes(versions->local),
-                      versions->name, (const Edit *)list.edits->data, list.edits->len, NULL, NULL);
+    patch_add_changes(&patch, (char *[]){NULL}, local, merged);
+    return patch_apply(&patch, versions->local, NULL, NULL);
 }
 
 /* NULL if git cannot do it. */
@@ -189,8 +136,8 @@ merge_text(const Versions *versions, bool markers, bool *conflict)
     g_autoptr(GBytes) by_line = NULL;
 
     *conflict = true;
-    if (is_mergeable(slice_of_bytes(versions->local)) &&
-        is_mergeable(slice_of_bytes(versions->incoming)))
+    if (!slice_is_binary(slice_of_bytes(versions->local)) &&
+        !slice_is_binary(slice_of_bytes(versions->incoming)))
         by_line = merge_by_line(versions, "--quiet", conflict);
     if (!*conflict && !(is_config && broke_config(versions, by_line)))
         return g_steal_pointer(&by_line);

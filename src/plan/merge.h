@@ -1,24 +1,7 @@
 /* Three-way merges of a local edit with a package's change: text by line, config by key. */
 #pragma once
 
-#include "doc/edit.h"
-#include "plan/plan.h"
-
-/* Edits, with the keys and values that they point to. */
-typedef struct {
-    GArray *edits;
-    GPtrArray *keys;
-    GPtrArray *values;
-} EditList;
-
-void edit_list_clear(EditList *list);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EditList, edit_list_clear)
-
-/* Copies `key` and `value`. */
-void edit_list_add(EditList *list, EditKind kind, char **key, const Node *value, guint index);
-
-/* The smallest edits that turn `from`, which stands at `key`, into `to`. */
-void edit_list_add_changes(EditList *list, char **key, const Node *from, const Node *to);
+#include "doc/node.h"
 
 /* Where both sides changed one value, the local one stays and `*conflict` is set. `base` may be
  * NULL. */

@@ -1,7 +1,7 @@
 /* Sections, entries and elements: the parts of a file that outfit shares with the user. */
-#include "doc/section.h"
 #include "plan/clash.h"
 #include "plan/merge.h"
+#include "plan/patch.h"
 #include "plan/planner.h"
 
 #include <string.h>
@@ -11,9 +11,7 @@ typedef struct {
     Site *site;
     GBytes *text; /* NULL where there is no file yet. */
     SharedFile *file;
-    GArray *sections; /* SectionEdit. */
-    GPtrArray *bodies;
-    EditList edits;
+    Patch patch;
     GPtrArray *spent_scaffolds; /* Slot*. */
     const char *owner;          /* The first with an edit. */
     bool merged;
@@ -25,21 +23,10 @@ editor_clear(Editor *editor)
 {
     g_bytes_unref(editor->text);
     shared_file_free(editor->file);
-    g_array_unref(editor->sections);
-    g_ptr_array_unref(editor->bodies);
-    edit_list_clear(&editor->edits);
+    patch_clear(&editor->patch);
     g_ptr_array_unref(editor->spent_scaffolds);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Editor, editor_clear)
-
-/* Any claim that says where the slot is, and the one it was written as if there is one. */
-static const Claim *
-slot_claim(const Slot *slot)
-{
-    if (slot->last != NULL || slot->held != NULL)
-        return slot->last != NULL ? slot->last->data : slot->held->data;
-    return slot->wants != NULL ? &((const Want *)slot->wants->data)->claim : slot->applied;
-}
 
 static bool
 find_parts(Editor *editor, GError **error)
@@ -112,18 +99,6 @@ pair_elements(const GPtrArray *parts)
     }
 }
 
-static void
-set_section(Editor *editor, const char *name, GBytes *body)
-{
-    SectionEdit edit = {name, NULL};
-
-    if (body != NULL) {
-        edit.body = section_normalize(markers_of_path(editor->site->name), slice_of_bytes(body));
-        g_ptr_array_add(editor->bodies, (char *)edit.body);
-    }
-    g_array_append_val(editor->sections, edit);
-}
-
 /* A body is stored trimmed, but git takes a last line with no newline for a changed one. */
 static GBytes *
 with_final_newline(GBytes *body)
@@ -148,8 +123,7 @@ merge_section(Editor *editor, Slot *slot, GBytes *body)
     g_autoptr(GBytes) merged =
         merge_text(&(Versions){"", base, local, incoming}, markers, &conflict);
 
-    set_section(editor, last->address, merged);
-    const char *result = editor->bodies->pdata[editor->bodies->len - 1];
+    const char *result = patch_set_section(&editor->patch, last->address, merged);
     Digest digest = digest_of(result, strlen(result));
     slot_merged(editor->plan, slot, &digest, conflict,
                 conflict && markers && !g_bytes_equal(merged, local));
@@ -161,11 +135,11 @@ set_value(Editor *editor, const Slot *slot, const Node *value, bool in_place)
     const Output *output = slot_winner(slot)->output;
 
     if (output->kind == OUTPUT_ENTRY) {
-        edit_list_add_changes(&editor->edits, output->key, slot->found.node, value);
+        patch_add_changes(&editor->patch, output->key, slot->found.node, value);
     } else if (in_place) {
-        edit_list_add(&editor->edits, EDIT_REPLACE_ELEMENT, output->key, value, slot->found.index);
+        patch_add(&editor->patch, EDIT_REPLACE_ELEMENT, output->key, value, slot->found.index);
     } else {
-        edit_list_add(&editor->edits, EDIT_APPEND, output->key, value, 0);
+        patch_add(&editor->patch, EDIT_APPEND, output->key, value, 0);
         for (const GSList *link = slot->wants; link != NULL; link = link->next) {
             Claim *claim = &((Want *)link->data)->claim;
 
@@ -204,7 +178,7 @@ write_part(Editor *editor, Slot *slot, Verdict verdict, GError **error)
         if (body != NULL && verdict == VERDICT_MERGE)
             merge_section(editor, slot, body);
         else if (body != NULL)
-            set_section(editor, want->address, body);
+            patch_set_section(&editor->patch, want->address, body);
         return body != NULL;
     }
     if (verdict == VERDICT_MERGE)
@@ -214,20 +188,6 @@ write_part(Editor *editor, Slot *slot, Verdict verdict, GError **error)
                   slot->found.exists &&
                       (slot_is_unedited(slot) || nodes_resemble(slot->found.node, output->value)));
     return true;
-}
-
-static void
-remove_part(Editor *editor, const Slot *slot)
-{
-    const Claim *claim = slot_claim(slot);
-
-    if (claim->kind == OUTPUT_SECTION) {
-        set_section(editor, claim->address, NULL);
-        return;
-    }
-    g_auto(GStrv) key = address_to_key(claim->address);
-    edit_list_add(&editor->edits, claim->kind == OUTPUT_ENTRY ? EDIT_REMOVE : EDIT_REMOVE_ELEMENT,
-                  key, NULL, slot->found.index);
 }
 
 static bool
@@ -258,28 +218,8 @@ plan_part(Editor *editor, Slot *slot, GError **error)
     if (slot_claim(slot)->scaffold)
         g_ptr_array_add(editor->spent_scaffolds, slot);
     else
-        remove_part(editor, slot);
+        patch_remove(&editor->patch, slot_claim(slot), &slot->found);
     return true;
-}
-
-static GBytes *
-apply_edits(const Editor *editor, char **traces, GError **error)
-{
-    const char *name = editor->site->name;
-    const GArray *edits = editor->edits.edits;
-    g_autoptr(GBytes) text = editor->text != NULL ? g_bytes_ref(editor->text) : g_bytes_new("", 0);
-
-    if (editor->sections->len > 0) {
-        GBytes *next = sections_apply(markers_of_path(name), slice_of_bytes(text), name,
-                                      (const SectionEdit *)editor->sections->data,
-                                      editor->sections->len, traces, error);
-        g_bytes_unref(text);
-        text = next;
-    }
-    if (text == NULL || edits == NULL)
-        return g_steal_pointer(&text);
-    return edit_apply(config_format(name), slice_of_bytes(text), name, (const Edit *)edits->data,
-                      edits->len, traces, error);
 }
 
 static bool
@@ -296,17 +236,20 @@ is_blank(GBytes *text)
 static bool
 remove_scaffolds(Editor *editor, const Footprint *footprint, GError **error)
 {
-    guint others = editor->edits.edits == NULL ? 0 : editor->edits.edits->len;
+    guint others = editor->patch.edits == NULL ? 0 : editor->patch.edits->len;
 
-    for (guint i = 0; i < editor->spent_scaffolds->len; i++)
-        remove_part(editor, editor->spent_scaffolds->pdata[i]);
+    for (guint i = 0; i < editor->spent_scaffolds->len; i++) {
+        const Slot *slot = editor->spent_scaffolds->pdata[i];
+
+        patch_remove(&editor->patch, slot_claim(slot), &slot->found);
+    }
     if (editor->spent_scaffolds->len == 0 || !footprint->created)
         return true;
 
     g_autofree char *traces = g_strdup(footprint->traces);
-    g_autoptr(GBytes) rest = apply_edits(editor, &traces, error);
+    g_autoptr(GBytes) rest = patch_apply(&editor->patch, editor->text, &traces, error);
     if (rest != NULL && !is_blank(rest))
-        g_array_set_size(editor->edits.edits, others);
+        g_array_set_size(editor->patch.edits, others);
     return rest != NULL;
 }
 
@@ -322,7 +265,7 @@ finish(Editor *editor, GError **error)
         return false;
 
     g_autofree char *traces = g_strdup(footprint->traces);
-    g_autoptr(GBytes) text = apply_edits(editor, &traces, error);
+    g_autoptr(GBytes) text = patch_apply(&editor->patch, editor->text, &traces, error);
     if (text == NULL)
         return false;
     footprint->traces =
@@ -332,7 +275,6 @@ finish(Editor *editor, GError **error)
     else if (editor->text == NULL || !g_bytes_equal(text, editor->text))
         site_change(site, editor->merged ? CHANGE_MERGE : CHANGE_UPDATE, editor->owner,
                     content_new(text));
-    site->flags |= PUT_DURABLE | (site->place.stamp.mode & S_IXUSR ? PUT_EXECUTABLE : 0);
     return true;
 }
 
@@ -357,15 +299,22 @@ plan_parts(Plan *plan, Site *site, GError **error)
     g_auto(Editor) editor = {
         .plan = plan,
         .site = site,
-        .sections = g_array_new(FALSE, FALSE, sizeof(SectionEdit)),
-        .bodies = strings_new(),
+        .patch.name = site->name,
         .spent_scaffolds = g_ptr_array_new(),
     };
     if (!site_read(plan->survey, site, &editor.text, error))
         return false;
+    GBytes *healed = plan_heal_shared(plan, site, editor.text);
+    if (healed != NULL) {
+        g_bytes_unref(editor.text);
+        editor.text = healed;
+        site_change(site, CHANGE_MERGE, slot_claim(site->parts->pdata[0])->from.owner,
+                    content_new(healed));
+    }
     editor.file = shared_file_new(site->name, editor.text);
     if (!find_parts(&editor, error))
         return false;
+    site->flags |= PUT_DURABLE | (site->place.stamp.mode & S_IXUSR ? PUT_EXECUTABLE : 0);
     pair_elements(site->parts);
     for (guint i = 0; i < site->parts->len; i++) {
         if (!plan_part(&editor, site->parts->pdata[i], error))

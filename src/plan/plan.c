@@ -75,7 +75,7 @@ settle_blockage(Plan *plan, const Blockage *blockage, GError **error)
     for (guint i = 0; i < blockage->wants->len && overwrite; i++) {
         Want *want = blockage->wants->pdata[i];
 
-        want->refused = want->is_twin;
+        want->refused = false;
         want->slot->overwrite = true;
     }
     return true;
@@ -89,13 +89,6 @@ settle_clashes(Plan *plan, GError **error)
     for (guint i = 0; i < length_of(blockages); i++) {
         if (!settle_blockage(plan, blockages->pdata[i], error))
             return false;
-    }
-    for (guint i = 0; i < plan->survey->wants->len; i++) {
-        const Want *want = plan->survey->wants->pdata[i];
-
-        if (want->is_twin)
-            plan_note(plan, NOTE_WARNING, &want->claim,
-                      "skipped: another file's name differs from it only in case");
     }
     return blockages != NULL;
 }
@@ -276,9 +269,10 @@ static void
 watch_staging(const Digest *digest, GBytes *bytes, void *data)
 {
     const Watcher *watcher = data;
+    Digest text_digest = digest_of_text(bytes, digest);
 
     if (!g_hash_table_contains(watcher->users_own, digest))
-        bases_add(watcher->bases, digest, bytes);
+        bases_add(watcher->bases, &text_digest, bytes);
 }
 
 static bool

@@ -45,6 +45,10 @@ void plan_note(Plan *plan, NoteLevel level, const Claim *about, const char *text
 bool plan_whole(Plan *plan, Site *site, GError **error);
 bool plan_parts(Plan *plan, Site *site, GError **error);
 
+/* heal.c: if git's conflict markers in a shared file are all about parts that outfit wrote, one
+ * side of it, from which the plan goes on. Else NULL. */
+GBytes *plan_heal_shared(const Plan *plan, const Site *site, GBytes *text);
+
 /* ignore.c: wants the ignore block. After the whole files are decided, and before the parts. */
 bool plan_ignore_block(Plan *plan, GError **error);
 
@@ -56,4 +60,5 @@ bool plan_folders(Plan *plan, GError **error);
 /* record.c. Owners that are not involved keep their block in `others`, if it has one. */
 GBytes *plan_write_receipt(Plan *plan, const Receipt *others, GError **error);
 bool plan_is_involved(const Plan *plan, const char *owner);
+bool plan_changes_recipe(const Plan *plan, const char *owner);
 void plan_record_stamps(Plan *plan, const Transaction *txn); /* NULL for an empty plan. */

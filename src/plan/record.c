@@ -11,6 +11,17 @@ plan_is_involved(const Plan *plan, const char *owner)
     return g_hash_table_contains(plan->survey->involved, owner);
 }
 
+bool
+plan_changes_recipe(const Plan *plan, const char *owner)
+{
+    const GPtrArray *owners = plan->wish->owners;
+    guint rank = GPOINTER_TO_UINT(g_hash_table_lookup(plan->survey->involved, owner));
+    const Owner *before = ledger_find_owner(plan->ledger, owner);
+
+    return before != NULL && rank > 0 && rank <= owners->len &&
+           g_strcmp0(before->recipe, ((const Owner *)owners->pdata[rank - 1])->recipe) != 0;
+}
+
 static GPtrArray *
 claims_of(GHashTable *by_owner, const char *owner)
 {
@@ -63,8 +74,9 @@ future_owners(const Plan *plan, GHashTable *claims)
         if (!plan_is_involved(plan, block->owner.name))
             g_ptr_array_add(owners, &block->owner);
     }
-    if (g_hash_table_contains(claims, OUTFIT_ITSELF))
-        g_ptr_array_add(owners, (Owner *)(plan->wish->gitignore ? &ignoring_all : &ignoring_some));
+    bool ignores_all = plan_is_involved(plan, OUTFIT_ITSELF) && plan->wish->gitignore;
+    if (g_hash_table_contains(claims, OUTFIT_ITSELF) || (ignores_all && owners->len > 0))
+        g_ptr_array_add(owners, (Owner *)(ignores_all ? &ignoring_all : &ignoring_some));
     g_ptr_array_sort(owners, compare_owners);
     return owners;
 }

@@ -56,7 +56,7 @@ const Digest *
 want_digest(Want *want, GError **error)
 {
     if (!want->hashed)
-        want->hashed = content_digest(want->content, &want->claim.digest, error);
+        want->hashed = content_text_digest(want->content, &want->claim.digest, error);
     return want->hashed ? &want->claim.digest : NULL;
 }
 
@@ -126,4 +126,12 @@ slot_is_users(const Slot *slot)
     /* What a departing owner leaves, unedited, is free for the next. */
     return slot->last == NULL || ((const Claim *)slot->last->data)->adopted ||
            !slot_is_unedited(slot);
+}
+
+const Claim *
+slot_claim(const Slot *slot)
+{
+    if (slot->last != NULL || slot->held != NULL)
+        return slot->last != NULL ? slot->last->data : slot->held->data;
+    return slot->wants != NULL ? &((const Want *)slot->wants->data)->claim : slot->applied;
 }

@@ -30,7 +30,6 @@ typedef struct {
 
     bool refused;       /* Its place is taken... */
     const char *holder; /* ...by this owner, or by the user if NULL. */
-    bool is_twin;       /* ...by a file of the same skill whose name differs only in case. */
     bool claimed;       /* It goes into the receipt. */
     bool in_place;      /* The plan leaves it on the disk, unedited. */
 } Want;
@@ -104,6 +103,9 @@ const Digest *want_digest(Want *want, GError **error);
 /* The claims of `claims` that are `owner`'s, or that have `digest`: the first, or NULL. */
 const Claim *claims_find_owner(const GSList *claims, const char *owner);
 const Claim *claims_find_digest(const GSList *claims, const Digest *digest);
+
+/* Any claim that says where the slot is: the one that it was written as, if there is one. */
+const Claim *slot_claim(const Slot *slot);
 
 Want *slot_winner(const Slot *slot);      /* The first that is not refused, or NULL. */
 const Claim *slot_last(const Slot *slot); /* The last claim of an owner that wants it still. */

@@ -1,7 +1,7 @@
 #include "state/bases.h"
 
 #include "base/limits.h"
-#include "state/found.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -172,7 +172,7 @@ bases_add(Bases *bases, const Digest *digest, GBytes *bytes)
 {
     Slice text = slice_of_bytes(bytes);
 
-    if (text.size > LARGEST_BASE || !is_mergeable(text))
+    if (text.size > LARGEST_BASE || slice_is_binary(text))
         return;
     g_mutex_lock(&bases->mutex);
     load_indexes(bases);

@@ -9,7 +9,7 @@ typedef struct {
     OutputKind kind;
     const char *path;    /* With the user's links resolved. */
     const char *address; /* Within the file: a section's name or a JSON pointer. Else NULL. */
-    Digest digest;       /* Of what was rendered. */
+    Digest digest;       /* Of what was rendered; for a file, by digest_of_text. */
     Provenance from;
 
     bool executable;

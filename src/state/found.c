@@ -25,23 +25,14 @@ struct SharedFile {
 bool
 found_is(const Found *found, const Digest *digest)
 {
-    for (guint i = 0; i < found->form_count; i++) {
-        if (digest_equal(&found->forms[i], digest))
-            return true;
-    }
-    return false;
+    return found->exists &&
+           (digest_equal(&found->digest, digest) || digest_equal(&found->raw, digest));
 }
 
 Found
 found_exactly(const Digest *digest)
 {
-    return (Found){.exists = true, .forms = {*digest}, .form_count = 1};
-}
-
-bool
-is_mergeable(Slice text)
-{
-    return text.size == 0 || memchr(text.data, '\0', text.size) == NULL;
+    return (Found){.exists = true, .digest = *digest, .raw = *digest};
 }
 
 GBytes *
@@ -61,20 +52,11 @@ text_with_line_ends(Slice text, const char *line_end)
 }
 
 Found
-found_in_file(Slice text, const Digest *expected)
+found_in_file(GBytes *bytes)
 {
-    static const char *const line_ends[] = {"\n", "\r\n"};
-    Digest digest = digest_of(text.data, text.size);
-    Found found = found_exactly(&digest);
+    Digest raw = digest_of_bytes(bytes);
 
-    if ((expected != NULL && digest_equal(&digest, expected)) || !is_mergeable(text))
-        return found;
-    for (guint i = 0; i < G_N_ELEMENTS(line_ends); i++) {
-        g_autoptr(GBytes) converted = text_with_line_ends(text, line_ends[i]);
-
-        found.forms[found.form_count++] = digest_of_bytes(converted);
-    }
-    return found;
+    return (Found){.exists = true, .digest = digest_of_text(bytes, &raw), .raw = raw};
 }
 
 Format

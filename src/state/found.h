@@ -6,9 +6,8 @@
 
 typedef struct {
     bool exists;
-    /* Its digest, then those that it has with all LF and all CRLF line ends, as git converts. */
-    Digest forms[3];
-    guint form_count;
+    Digest digest; /* As a claim has it: with LF line ends. */
+    Digest raw;
     Slice text;       /* A section's body. These two belong to the SharedFile. */
     const Node *node; /* An entry's or element's value. */
     guint index;      /* An element's place in its list. */
@@ -17,10 +16,7 @@ typedef struct {
 bool found_is(const Found *found, const Digest *digest);
 Found found_exactly(const Digest *digest);
 
-/* Hashes a whole file, and its other forms unless it is `expected`, which may be NULL. */
-Found found_in_file(Slice text, const Digest *expected);
-
-bool is_mergeable(Slice text); /* As git judges: not binary. */
+Found found_in_file(GBytes *bytes);
 
 /* `text` with every line ending in `line_end`. */
 GBytes *text_with_line_ends(Slice text, const char *line_end);

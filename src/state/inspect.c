@@ -22,7 +22,7 @@ read_whole_file(guint index, void *data, G_GNUC_UNUSED GError **error)
     g_autoptr(GBytes) bytes =
         fs_read_at(reading->root, sighting->place.path, LIMIT_FILE_BYTES, &sighting->problem);
     if (bytes != NULL)
-        sighting->found = found_in_file(slice_of_bytes(bytes), &sighting->claim->digest);
+        sighting->found = found_in_file(bytes);
     return true;
 }
 

@@ -115,7 +115,7 @@ def test_names_that_some_file_systems_confuse_clash(ws, lab, theirs, mine):
 
 def test_of_two_files_in_a_skill_that_differ_in_case_one_is_installed(ws, kit):
     kit.write({"skills/lint/REF.md": "other\n"})
-    assert "only in case" in ws.run("install", kit).output
+    assert "skills/lint" in ws.run("install", kit).stderr
     assert skills(ws) == ["lint"] and len(os.listdir(ws / ".claude/skills/lint")) == 2
 
 
@@ -301,7 +301,7 @@ def test_a_receipt_that_cannot_be_read_is_named_with_its_line(ws, kit, line, sai
 
 def test_odd_keys_survive_the_receipt(ws, lab):
     before = ws.write({".mcp.json": "{ }"}).users_files()
-    servers = {name: {"command": "x"} for name in ("a/b~1", "c.d", "back\\t")}
+    servers = {name: {"command": "x"} for name in ("a/b~1", "c.d", "é f")}
     ws.run("install", lab.package("kit", {"mcp.jsonc": {"mcpServers": servers}}))
     assert len(ws.read_json(".mcp.json")["mcpServers"]) == 3
     shutil.rmtree(ws / ".openpackage/.state")

@@ -82,7 +82,7 @@ def test_a_fresh_clone_passes_the_check_and_installs_the_same_bytes(team, upstre
 
 def test_a_fresh_clone_uninstalls_byte_for_byte(team):
     clone = settles(team.clone("clone"))
-    clone.write({OWN_RULE: None})
+    clone.write({OWN_RULE: None}).run("install")
     clone.run("uninstall", "kit")
     assert clone.users_files() == team.original
 
@@ -195,11 +195,12 @@ def merge_with_conflicts(team, branch):
 
 
 def test_install_heals_the_markers_of_two_added_packages(team, lab):
+    before = team.users_files()
     for name in ("left", "right"):
         team.git("switch", "-qc", name, "main")
-        package = lab.package(name, {f"skills/{name}/SKILL.md": skill(name)})
-        package.commit()
-        team.run("install", package.url)
+        package = lab.package(name, {f"skills/{name}/SKILL.md": skill(name), "AGENTS.md": name})
+        package.commit({"mcp.jsonc": {"mcpServers": {name: {"command": name}}}})
+        team.run("install", package.url, "-y")
         team.commit()
     merge_with_conflicts(team, "left")
     left, right = (team.git("show", f"{side}:{MANIFEST}") for side in ("left", "right"))
@@ -210,8 +211,7 @@ def test_install_heals_the_markers_of_two_added_packages(team, lab):
     team.commit()
     assert settles(team).has(".claude/skills/left") and team.has(".claude/skills/right")
     team.run("uninstall", "left", "right")
-    assert not team.has(".claude/skills/left") and not team.has(".claude/skills/right")
-    assert "left" not in team.read(".gitignore")
+    assert team.users_files() == before
 
 
 def test_install_heals_the_markers_of_two_updates(team, upstream):
@@ -225,6 +225,26 @@ def test_install_heals_the_markers_of_two_updates(team, upstream):
     assert not any(found and b"<<<<<<<" in found[0] for found in team.snapshot().values())
     team.commit()
     settles(team)
+
+
+def test_markers_around_the_users_own_text_are_left_to_the_user(committing, upstream):
+    for name in ("left", "right"):
+        committing.git("switch", "-qc", name, "main")
+        upstream.commit({"AGENTS.md": text(name)})
+        committing.run("update")
+        committing.commit({"CLAUDE.md": committing.read("CLAUDE.md").replace("Ours", f"By {name}")})
+    merge_with_conflicts(committing, "left")
+    committing.run("install", status=None)
+    assert "By left" in committing.read("CLAUDE.md") and "By right" in committing.read("CLAUDE.md")
+
+
+def test_a_package_that_mends_its_line_ends_gets_them_through(ws, upstream):
+    upstream.commit({"skills/s/run.py": "a\r\nb\r\n"})
+    ws.run("install", upstream.url, "-y", "--platforms", "claude")
+    assert ws.read(".claude/skills/s/run.py") == "a\r\nb\r\n"
+    upstream.commit({"skills/s/run.py": "a\nb\n"})
+    ws.run("update")
+    assert ws.read(".claude/skills/s/run.py") == "a\nb\n"
 
 
 def test_the_ignore_block_lists_what_is_wholly_outfits(ignoring):

@@ -156,6 +156,10 @@ check_records(Health *health, Project *project)
     if (ledger_was_healed(project->ledger))
         add_fault(health, NULL, STATE_OUTDATED, RECEIPT_PATH, "has git conflict markers",
                   FIX_INSTALL);
+    if (project->workspace->scope == SCOPE_PROJECT && ledger_owners(project->ledger)->len > 0 &&
+        project->manifest->gitignore != ledger_ignores_outputs(project->ledger))
+        add_fault(health, NULL, STATE_OUTDATED, ".gitignore",
+                  "does not follow the manifest's `gitignore`", FIX_INSTALL);
     if (check_sources(health, project, &error))
         return;
     g_auto(GStrv) lines = g_strsplit(error->message, "\n", 2);
