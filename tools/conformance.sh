@@ -15,6 +15,7 @@ need_namespaces() {
 }
 
 has_clients() {
+    # shellcheck disable=SC2016 # The template literal is JavaScript's.
     node -e '
         const [pins, folder] = process.argv.slice(1);
         for (const [name, version] of Object.entries(require(pins).dependencies))

@@ -20,13 +20,20 @@ shell_append_word(GString *command, const char *word)
     g_string_append(command, quoted);
 }
 
+/* Outside all quotes, the shell reads as it does inside "$(". */
+static char
+innermost(const GString *open)
+{
+    return *(open->len == 0 ? "(" : open->str + open->len - 1);
+}
+
 /* Follows `text` through the shell's quoting. `open` is the stack of quotes and of "$(". */
 static void
 track_quotes(GString *open, Slice text)
 {
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
-        char inside = open->len == 0 ? '(' : open->str[open->len - 1];
+        char inside = innermost(open);
         bool closes = open->len > 0 && c == (inside == '(' ? ')' : inside);
         bool substitutes = c == '(' && i > 0 && text.data[i - 1] == '$';
 
@@ -56,7 +63,7 @@ resolve_folders(const char *command)
             continue;
         }
 
-        char inside = open->len == 0 ? '(' : open->str[open->len - 1];
+        char inside = innermost(open);
         const char *name =
             reference.kind == REFERENCE_PROJECT ? "CLAUDE_PROJECT_DIR" : ROOT_VARIABLE;
         if (inside == '"')

@@ -13,8 +13,8 @@
 static const char *const sensitive_paths[] = {
     "**/{*mcp*,.claude,opencode,kilo,crush,.crush,firebender,reasonix}.{json,jsonc,toml}",
     "**/{crushrc,.crushrc,.envrc,.aider.conf.yml}",
-    "**/.*/**/{*settings*,*config*,*hooks*,cli,default,tasks,*permission*,allowlist}"
-    ".{json,jsonc,toml,yaml,yml}",
+    ("**/.*/**/{*settings*,*config*,*hooks*,cli,default,tasks,*permission*,allowlist}"
+     ".{json,jsonc,toml,yaml,yml}"),
     "**/.*/**/{hook,hooks,plugin,plugins,extensions,tool,tools,mcpservers,policies}/**",
     "**/.*/rules/*.rules",
     "**/.husky/**",

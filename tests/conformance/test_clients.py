@@ -41,7 +41,7 @@ def report(ask, client):
 
 
 def test_it_starts_with_no_error(report):
-    # Claude Code and Codex share no skills folder. OpenCode reads both, and logs the twins it drops.
+    # Claude Code and Codex share no skills folder. OpenCode reads both, and logs each twin.
     assert [error for error in report.errors if "duplicate skill name" not in error] == []
 
 

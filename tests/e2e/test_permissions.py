@@ -37,10 +37,7 @@ def test_an_allow_rule_goes_with_the_deny_rule_that_limits_it(lab, ws):
     cursor = ws.read_json(".cursor/cli.json")["permissions"]
     assert cursor["allow"] == ["Shell(ls)"]
     assert sorted(cursor["deny"]) == ["Read(**/.env)", "Read(.env)"]
-    assert ws.read_json(".gemini/settings.json")["tools"] == {
-        "allowed": ["run_shell_command(ls)"],
-        "confirmationRequired": ["run_shell_command(curl)"],
-    }
+    assert not ws.has(".gemini/settings.json")  # Allowing one command there denies all others.
     assert "allow Bash(git:*) is left out" in warnings
     assert "allow Bash(npm test) is left out" in warnings
 
