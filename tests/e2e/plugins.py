@@ -42,7 +42,7 @@ def _matches(pattern):
 
 
 # The messages of opentelemetry-proto in OTLP's JSON encoding: keys in lowerCamelCase, ids in hex,
-# enums as integers, 64-bit integers as decimal strings. Unlike a collector, this takes no other key.
+# enums as integers, 64-bit integers as decimal strings. Any other key is an error.
 _ATTRIBUTES = [{"key": str, "value": {"stringValue": str, "boolValue": bool}}]
 _SPAN = {
     "traceId": _matches("(?!0+$)[0-9a-f]{32}"),

@@ -165,7 +165,7 @@ def test_a_plugin_does_not_outlive_ctrl_c(lab, ws, plugins):
     os.mkfifo(lab.root / "alive")
     plugins.add(
         "p",
-        plan=f"held = open('{lab.root}/alive', 'w'); time.sleep(20); held.write('on'); held.close()",
+        plan=f"pipe = open('{lab.root}/alive', 'w', 1); time.sleep(20); print(file=pipe)",
     )
     argv = [OUTFIT, "installers", "run", "p"]
     with (

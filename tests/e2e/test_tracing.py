@@ -96,7 +96,7 @@ def test_tracing_is_off_unless_asked_for(ws):
 def test_the_trace_arrives_at_a_collector(ws, collector, variable, path):
     env = {
         f"OTEL_EXPORTER_OTLP_{variable}ENDPOINT": f"{collector.url}/base",
-        f"OTEL_EXPORTER_OTLP_{variable}HEADERS": "Authorization=Bearer%20%22a=b, X-Bad=a%0AX-Evil:1",
+        f"OTEL_EXPORTER_OTLP_{variable}HEADERS": "Authorization=Bearer%20%22a=b, X=a%0AX-Evil:1",
         "OTEL_SERVICE_NAME": 'my "ci" \\ job',
         "OTEL_RESOURCE_ATTRIBUTES": "team=tools",
     }

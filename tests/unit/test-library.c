@@ -6,6 +6,7 @@
 
 typedef struct {
     Outfit *outfit;
+    char *folder;
     char *root;
     char *trace;
 } Fixture;
@@ -39,8 +40,9 @@ make_folder(const Fixture *f, const char *name)
 static void
 set_up(Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
-    f->root = g_build_filename(g_get_user_data_dir(), "project", NULL);
-    f->trace = g_build_filename(g_get_user_data_dir(), "trace.json", NULL);
+    f->folder = g_dir_make_tmp("outfit-library-XXXXXX", NULL);
+    f->root = g_build_filename(f->folder, "project", NULL);
+    f->trace = g_build_filename(f->folder, "trace.json", NULL);
     transcript = g_string_new(NULL);
     make_folder(f, ".git");
     open_workspace(f, false);
@@ -51,6 +53,9 @@ tear_down(Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
     outfit_close(f->outfit);
     g_string_free(transcript, TRUE);
+    g_assert_true(g_spawn_sync(NULL, (char **)(const char *[]){"rm", "-r", f->folder, NULL}, NULL,
+                               G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+    g_free(f->folder);
     g_free(f->root);
     g_free(f->trace);
 }
@@ -270,7 +275,8 @@ add(const char *name, void (*test)(Fixture *f, gconstpointer data))
 int
 main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
+    g_setenv("HOME", "/nonexistent", TRUE); /* Keeps the user's platforms.jsonc out. */
     add("/library/auditor", test_auditor);
     add("/library/stages", test_stages);
     add("/library/dry-run-is-traced", test_dry_run_is_traced);
