@@ -10,6 +10,7 @@ library_sources += files(
   'parallel.c',
   'path.c',
   'process.c',
+  'secrets.c',
   'text.c',
   'workspace.c',
 )
