@@ -200,8 +200,9 @@ publish_to_npm(const Workspace *workspace, const Bundle *bundle, const NpmOption
 
     if (registry == NULL)
         return NULL;
-    if (node_get_bool(bundle->manifest->document, "private", false) &&
-        g_strcmp0(options->access, "restricted") != 0) {
+    bool is_private = node_get_bool(bundle->manifest->document, "private", false) ||
+                      node_get_bool(metadata, "private", false);
+    if (is_private && g_strcmp0(options->access, "restricted") != 0) {
         fail(error, E_INVALID, "%s is marked private\nPublish it with --access restricted.",
              bundle->manifest->name);
         return NULL;

@@ -54,7 +54,7 @@ add_entry(Writer *writer, const Asset *file, const char *wrapper, GError **error
 GBytes *
 tarball_of(const GPtrArray *files, const char *wrapper, GError **error)
 {
-    g_auto(Utf8Locale) locale = utf8_locale_enter();
+    G_GNUC_UNUSED g_auto(Utf8Locale) locale = utf8_locale_enter();
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(Writer) writer = archive_write_new();
 

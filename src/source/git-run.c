@@ -59,10 +59,12 @@ repository_config(const Fetch *fetch)
     g_string_replace(quoted, "\\", "\\\\", 0);
     g_string_replace(quoted, "\"", "\\\"", 0);
     g_string_append_printf(config, "[remote \"" GIT_REMOTE "\"]\nurl = \"%s\"\n", quoted->str);
-    /* A repository on this machine serves partial fetches only when told to. */
+    /* A repository on this machine serves partial fetches only when told to, and need not
+     * compress what it sends. */
     if (*url == '/' || g_str_has_prefix(url, "file://"))
         g_string_append(config, "uploadpack = git -c uploadpack.allowFilter=true "
-                                "-c uploadpack.allowAnySHA1InWant=true upload-pack\n");
+                                "-c uploadpack.allowAnySHA1InWant=true "
+                                "-c pack.window=0 -c pack.compression=0 upload-pack\n");
     return g_string_free(config, FALSE);
 }
 

@@ -44,8 +44,9 @@ ini_load(const char *path, GError **error)
     }
     Node *sections = node_new_map();
     Node *section = NULL;
-    for (Slice next; slice_next_line(&rest, &next);) {
-        g_autofree char *line = slice_dup(slice_trim(next));
+    g_auto(GStrv) lines = g_strsplit_set(rest.size == 0 ? "" : rest.data, "\r\n", -1);
+    for (char **next = lines; *next != NULL; next++) {
+        char *line = g_strstrip(*next);
         char *mark = strchr(line, *line == '[' ? ']' : '=');
 
         if (mark == NULL || *line == '#' || *line == ';')

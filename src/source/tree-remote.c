@@ -107,7 +107,7 @@ static bool
 prefetch(void *store, const GPtrArray *paths, GError **error)
 {
     Remote *remote = store;
-    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
     g_autoptr(GPtrArray) missing = missing_objects(remote->snapshot, paths);
 
     return missing->len == 0 || fill(remote, paths, NULL, error);
@@ -117,7 +117,7 @@ prefetch(void *store, const GPtrArray *paths, GError **error)
 static bool
 locate(Remote *remote, const char *path, bool damaged, Blob *blob, GError **error)
 {
-    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
     SnapshotFile file = {0};
 
     if (damaged || !snapshot_find(remote->snapshot, path, &file) || !file.blob.stored) {
@@ -136,7 +136,7 @@ locate(Remote *remote, const char *path, bool damaged, Blob *blob, GError **erro
 static void
 warn_of_pointer(Remote *remote, const char *path)
 {
-    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
 
     if (g_hash_table_add(remote->warned, g_strdup(path)))
         notes_add(remote->fetch->workspace->notes, NOTE_WARNING, NULL, path,
@@ -200,7 +200,7 @@ list_folder(void *store, const char *folder, TreeListing *listing, G_GNUC_UNUSED
             GError **error)
 {
     Remote *remote = store;
-    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&remote->mutex);
     const Snapshot *snapshot = remote->snapshot;
     g_autofree char *prefix = g_strconcat(folder, *folder == '\0' ? "" : "/", NULL);
 

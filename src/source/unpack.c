@@ -288,7 +288,7 @@ add_files(const Unpacking *unpacking, GError **error)
 bool
 unpack(const char *path, const char *shown, SnapshotWriter *writer, GError **error)
 {
-    g_auto(Utf8Locale) locale = utf8_locale_enter();
+    G_GNUC_UNUSED g_auto(Utf8Locale) locale = utf8_locale_enter();
     g_autoptr(Reader) reader = archive_read_new();
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Unpacking unpacking = {path, shown, reader, writer, files, 0, 0, false};

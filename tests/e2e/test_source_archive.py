@@ -1,5 +1,6 @@
 """Tarballs and zips, by path and by URL, and what HTTP may do on the way."""
 
+import gzip
 import io
 import tarfile
 import threading
@@ -108,6 +109,9 @@ def test_limits_are_refused_from_the_headers(lab, ws):
     )
     assert "file size limit of 256 MiB" in ws.refuses("install", "./file.tar")
     assert "nesting limit of 128" in ws.refuses("install", "./deep.tgz")
+
+    ws.write({"many.tgz": gzip.compress(tarfile.TarInfo("x").tobuf() * 1000) * 201})
+    assert "files in a package limit of 200000" in ws.refuses("install", "./many.tgz")
 
     header.size = 250 * 2**20
     with open(lab.root / "total.tar", "wb") as sparse:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import skill
-from servers import GitServer
+from servers import GitServer, Server
 
 LINT = ".claude/skills/lint/SKILL.md"
 
@@ -184,6 +184,29 @@ def test_servers_old_and_new(lab, ws, repo, protocol, filters):
         ws.run("install", f"{server.url}/kit#{commit}", env={"GIT_ALLOW_PROTOCOL": "http"})
     assert ws.read(LINT).endswith("one\n")
     assert (ws / ".claude/skills/lint/large.bin").read_bytes() == noise(300_000)
+
+
+def test_a_server_of_plain_files(ws, repo):
+    repo.git("update-server-info")
+    top = repo / ".git"
+    with Server() as server:
+        for path in filter(lambda path: path.is_file(), top.rglob("*")):
+            server.routes[f"/kit/{path.relative_to(top)}"] = path.read_bytes()
+        ws.run("install", server.url + "/kit", env={"GIT_ALLOW_PROTOCOL": "http"})
+    assert ws.has(LINT)
+
+
+def test_ssh_is_the_users_own_and_may_not_prompt(lab, ws, repo):
+    script = """#!/bin/sh
+[ "$SSH_ASKPASS_REQUIRE $SSH_ASKPASS" = "force false" ] || exit 9
+[ "$KEY" ] || { echo "Permission denied (publickey)." >&2; exit 255; }
+exec sh -c "$2"
+"""
+    ssh = lab.folder("bin", {"stand-in": script}) / "stand-in"
+    lab.env |= {"GIT_ALLOW_PROTOCOL": "ssh", "GIT_SSH": str(ssh), "GIT_SSH_VARIANT": "simple"}
+    assert "Permission denied (publickey)" in ws.refuses("install", f"git@localhost:{repo}")
+    ws.run("install", f"git@localhost:{repo}#v1.0.0", env={"KEY": "yes"})
+    assert ws.has(LINT)
 
 
 def test_a_sha256_repository(lab, ws):

@@ -155,7 +155,8 @@ def test_a_projects_npmrc_cannot_spend_the_users_secrets(ws, npm):
     assert theirs.requests and not theirs.saw("hunter")
 
 
-def test_an_npmrc_as_people_save_it(lab, ws, npm):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_an_npmrc_as_people_save_it(lab, ws, npm, line_end):
     npm.offer("kit", "1.0.0", KIT)
     place = npm.url.removeprefix("http:")
     lines = [
@@ -164,12 +165,14 @@ def test_an_npmrc_as_people_save_it(lab, ws, npm):
         "# note",
         f'\t{place}/:_authToken = "a=b"',
     ]
-    lab.home.write({".npmrc": "\r\n".join(lines)})
+    lab.home.write({".npmrc": line_end.join(lines)})
     ws.run("install", "npm:kit")
     assert npm.requests[0].headers["Authorization"] == "Bearer a=b"
 
 
 def test_a_private_package_is_not_published_in_the_open(lab, npm):
     package = lab.package("kit", KIT, manifest="private: true\n")
+    assert "private" in package.refuses("publish", "--npm")
+    package = lab.package("other", KIT | {"package.json": {"private": True}})
     assert "private" in package.refuses("publish", "--npm")
     assert npm.requests == []
