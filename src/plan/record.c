@@ -97,6 +97,25 @@ future_footprints(const Plan *plan)
     return footprints;
 }
 
+/* Tokens are an estimate that line ends can sway, so they alone never change the receipt. */
+static void
+write_block(const Receipt *receipt, const Owner *owner, GPtrArray *claims, GString *text)
+{
+    const Block *before = receipt_find(receipt, owner->name);
+
+    if (before != NULL && g_strcmp0(before->owner.tokens, owner->tokens) != 0) {
+        Owner as_before = {owner->name, owner->platforms, owner->recipe, before->owner.tokens};
+        gsize start = text->len;
+
+        block_write(&as_before, claims, text);
+        if (slice_equal(slice_trim((Slice){text->str + start, text->len - start}),
+                        slice_trim(before->text)))
+            return;
+        g_string_truncate(text, start);
+    }
+    block_write(owner, claims, text);
+}
+
 GBytes *
 plan_write_receipt(Plan *plan, const Receipt *others, GError **error)
 {
@@ -114,7 +133,7 @@ plan_write_receipt(Plan *plan, const Receipt *others, GError **error)
         const Block *other = receipt_find(others, owner->name);
 
         if (plan_is_involved(plan, owner->name))
-            block_write(owner, claims_of(claims, owner->name), text);
+            write_block(receipt, owner, claims_of(claims, owner->name), text);
         else
             block_copy(other != NULL ? other : receipt_find(receipt, owner->name), text);
     }

@@ -138,21 +138,20 @@ rank_of(const Survey *survey, const char *owner)
 
 /* Who holds a place keeps it. Then come owners in their order, and of one owner's outputs that
  * links bring together, the one that names the real path. */
-static int
-compare_strength(gconstpointer a, gconstpointer b, gpointer survey)
+static gint64
+weakness_of(const Survey *survey, const Want *want)
 {
-    const Want *both[] = {a, b};
-    gint64 weakness[2];
+    const char *owner = want->claim.from.owner;
+    bool is_new = claims_find_owner(want->slot->last, owner) == NULL;
+    bool is_linked = !g_str_equal(want->output->path, want->slot->site->place.path);
 
-    for (guint i = 0; i < 2; i++) {
-        const Want *want = both[i];
-        bool is_new = claims_find_owner(want->slot->last, want->claim.from.owner) == NULL;
-        bool is_linked = !g_str_equal(want->output->path, want->slot->site->place.path);
+    return ((gint64)is_new << 40) + ((gint64)rank_of(survey, owner) << 1) + is_linked;
+}
 
-        weakness[i] = ((gint64)is_new << 40) +
-                      ((gint64)rank_of(survey, want->claim.from.owner) << 1) + is_linked;
-    }
-    return weakness[0] < weakness[1] ? -1 : 1;
+static int
+compare_weakness(gconstpointer a, gconstpointer b)
+{
+    return ((const Want *)a)->weakness < ((const Want *)b)->weakness ? -1 : 1;
 }
 
 bool
@@ -169,8 +168,8 @@ survey_add_output(Survey *survey, const Output *output, GError **error)
     Want *want = want_new(output, site->name);
     g_ptr_array_add(survey->wants, want);
     want->slot = slot_for(site, &want->claim);
-    want->slot->wants =
-        g_slist_insert_sorted_with_data(want->slot->wants, want, compare_strength, survey);
+    want->weakness = weakness_of(survey, want);
+    want->slot->wants = g_slist_insert_sorted(want->slot->wants, want, compare_weakness);
     if (want->address != NULL)
         site->sharer = output->owner;
     return true;
@@ -403,7 +402,7 @@ involve_owners(Survey *survey, GError **error)
     for (guint i = 0; i < length_of(earlier); i++) {
         const char *name = ((const Block *)earlier->pdata[i])->owner.name;
 
-        if (ledger_find_owner(survey->ledger, name) == NULL)
+        if (ledger_find_owner(survey->ledger, name) == NULL && !g_str_equal(name, OUTFIT_ITSELF))
             involve(survey, name);
     }
     if (!ignore_block_needs_a_look(survey))

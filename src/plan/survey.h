@@ -25,6 +25,7 @@ typedef struct {
     Claim claim;      /* A file's digest is filled in by want_digest. */
     Content *content; /* The file, the section's body or the value as JSON: the next merge base. */
     bool hashed;
+    gint64 weakness; /* Orders the wants of a slot. */
     char *address;
     char *platforms; /* Set where several outputs became one claim. */
 

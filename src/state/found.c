@@ -20,6 +20,7 @@ struct SharedFile {
     GPtrArray *sections;
     GHashTable *sections_by_name;
     GHashTable *lists; /* By address. */
+    GError *fault;     /* Why it does not parse. */
 };
 
 bool
@@ -99,6 +100,7 @@ shared_file_free(SharedFile *file)
     g_hash_table_unref(file->lists);
     g_hash_table_unref(file->sections_by_name);
     g_clear_pointer(&file->sections, g_ptr_array_unref);
+    g_clear_error(&file->fault);
     node_free(file->root);
     g_bytes_unref(file->text);
     g_free(file->name);
@@ -163,29 +165,38 @@ find_element(List *list, const Claim *claim, bool written)
 }
 
 static bool
-find_section(SharedFile *file, const char *name, Found *found, GError **error)
+parse(SharedFile *file, OutputKind kind, GError **error)
 {
-    Markers markers = markers_of_path(file->name);
+    Slice text = slice_of_bytes(file->text);
 
-    if (file->sections == NULL) {
-        file->sections = sections_parse(markers, slice_of_bytes(file->text), file->name, error);
-        if (file->sections == NULL)
-            return false;
-        for (guint i = file->sections->len; i-- > 0;) {
+    if (file->fault == NULL && kind != OUTPUT_SECTION && file->root == NULL)
+        file->root = document_parse(config_format(file->name), text, file->name, &file->fault);
+    if (file->fault == NULL && kind == OUTPUT_SECTION && file->sections == NULL) {
+        file->sections =
+            sections_parse(markers_of_path(file->name), text, file->name, &file->fault);
+        for (guint i = length_of(file->sections); i-- > 0;) {
             Section *section = file->sections->pdata[i];
 
             g_hash_table_insert(file->sections_by_name, section->name, section);
         }
     }
-    const Section *section = g_hash_table_lookup(file->sections_by_name, name);
-    if (section != NULL) {
-        g_autofree char *body = section_normalize(markers, section->body);
-        Digest digest = digest_of(body, strlen(body));
+    if (file->fault != NULL)
+        g_propagate_error(error, g_error_copy(file->fault));
+    return file->fault == NULL;
+}
 
-        *found = found_exactly(&digest);
-        found->text = section->body;
-    }
-    return true;
+static Found
+find_section(const SharedFile *file, const char *name)
+{
+    const Section *section = g_hash_table_lookup(file->sections_by_name, name);
+
+    if (section == NULL)
+        return (Found){0};
+    g_autofree char *body = section_normalize(markers_of_path(file->name), section->body);
+    Digest digest = digest_of(body, strlen(body));
+    Found found = found_exactly(&digest);
+    found.text = section->body;
+    return found;
 }
 
 bool
@@ -194,13 +205,12 @@ shared_file_find(SharedFile *file, const Claim *claim, bool written, Found *foun
     *found = (Found){0};
     if (file->text == NULL)
         return true;
-    if (claim->kind == OUTPUT_SECTION)
-        return find_section(file, claim->address, found, error);
-    if (file->root == NULL)
-        file->root = document_parse(config_format(file->name), slice_of_bytes(file->text),
-                                    file->name, error);
-    if (file->root == NULL)
+    if (!parse(file, claim->kind, error))
         return false;
+    if (claim->kind == OUTPUT_SECTION) {
+        *found = find_section(file, claim->address);
+        return true;
+    }
 
     g_auto(GStrv) key = address_to_key(claim->address);
     const Node *node = node_find(file->root, (const char *const *)key);

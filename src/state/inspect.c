@@ -26,12 +26,6 @@ read_whole_file(guint index, void *data, G_GNUC_UNUSED GError **error)
     return true;
 }
 
-static bool
-is_path(Slice path, void *wanted)
-{
-    return slice_equal(path, slice_of(wanted));
-}
-
 /* Elements are told from their neighbours by everyone's claims, not only the inspected ones. */
 static void
 expect_all_elements(Ledger *ledger, SharedFile *file, const char *path)
@@ -40,41 +34,64 @@ expect_all_elements(Ledger *ledger, SharedFile *file, const char *path)
     g_autoptr(GPtrArray) claims = g_ptr_array_new();
 
     for (guint i = 0; i < blocks->len; i++)
-        receipt_select(ledger->receipt, blocks->pdata[i], is_path, (char *)path, claims);
+        receipt_select(ledger->receipt, blocks->pdata[i], path_is_within, (char *)path, claims);
     for (guint i = 0; i < claims->len; i++)
         shared_file_expect(file, claims->pdata[i]);
 }
 
+typedef struct {
+    Stamp stamp;
+    SharedFile *file;
+    bool expects_elements;
+} KnownFile;
+
 static void
-find_part(Ledger *ledger, Sightings *seen, Sighting *sighting, GHashTable *with_elements)
+known_file_free(gpointer data)
+{
+    KnownFile *known = data;
+
+    shared_file_free(known->file);
+    g_free(known);
+}
+
+GHashTable *
+shared_files_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, known_file_free);
+}
+
+static void
+find_part(Ledger *ledger, Sighting *sighting)
 {
     const Claim *claim = sighting->claim;
-    SharedFile *file = g_hash_table_lookup(seen->shared_files, claim->path);
+    KnownFile *known = g_hash_table_lookup(ledger->shared_files, claim->path);
 
-    if (file == NULL) {
+    if (known == NULL) {
         g_autoptr(GBytes) text =
             fs_read_at(ledger->root, sighting->place.path, LIMIT_CONFIG_BYTES, &sighting->problem);
 
         if (text == NULL)
             return;
-        file = shared_file_new(claim->path, text);
-        g_hash_table_insert(seen->shared_files, (char *)claim->path, file);
+        known = g_new0(KnownFile, 1);
+        known->stamp = sighting->place.stamp;
+        known->file = shared_file_new(claim->path, text);
+        g_hash_table_insert(ledger->shared_files, g_strdup(claim->path), known);
     }
-    if (claim->kind == OUTPUT_ELEMENT && g_hash_table_add(with_elements, file))
-        expect_all_elements(ledger, file, claim->path);
-    shared_file_find(file, claim, true, &sighting->found, &sighting->problem);
+    if (claim->kind == OUTPUT_ELEMENT && !known->expects_elements) {
+        expect_all_elements(ledger, known->file, claim->path);
+        known->expects_elements = true;
+    }
+    sighting->place.stamp = known->stamp;
+    shared_file_find(known->file, claim, true, &sighting->found, &sighting->problem);
 }
 
 Sightings *
 inspect_claims(Ledger *ledger, const GPtrArray *claims)
 {
     Sightings *seen = g_new0(Sightings, 1);
-    g_autoptr(GHashTable) with_elements = g_hash_table_new(NULL, NULL);
 
     seen->count = claims->len;
     seen->list = g_new0(Sighting, claims->len);
-    seen->shared_files =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)shared_file_free);
     for (guint i = 0; i < claims->len; i++) {
         Sighting *sighting = &seen->list[i];
         const Claim *claim = claims->pdata[i];
@@ -85,7 +102,7 @@ inspect_claims(Ledger *ledger, const GPtrArray *claims)
         if (claim->kind == OUTPUT_FOLDER && sighting->place.stamp.type == FS_FOLDER)
             sighting->found = found_exactly(&claim->digest);
         else if (claim->address != NULL && sighting->place.stamp.type == FS_FILE)
-            find_part(ledger, seen, sighting, with_elements);
+            find_part(ledger, sighting);
     }
     parallel_for(claims->len, READS_PER_THREAD, read_whole_file,
                  &(Reading){ledger->root, seen->list}, NULL);
@@ -99,7 +116,6 @@ sightings_free(Sightings *seen)
         return;
     for (guint i = 0; i < seen->count; i++)
         g_clear_error(&seen->list[i].problem);
-    g_hash_table_unref(seen->shared_files);
     g_free(seen->list);
     g_free(seen);
 }

@@ -14,10 +14,12 @@ typedef struct {
 typedef struct {
     Sighting *list; /* One for each claim, in their order. */
     guint count;
-    GHashTable *shared_files;
 } Sightings;
 
-/* Reads whole files on all cores, and each shared file once. */
+GHashTable *shared_files_new(void);
+
+/* Reads whole files on all cores, and each shared file once for the life of the receipt. A
+ * sighting has the stamp that its file had before it was read. */
 Sightings *inspect_claims(Ledger *ledger, const GPtrArray *claims);
 void sightings_free(Sightings *seen);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sightings, sightings_free)

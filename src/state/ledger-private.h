@@ -6,6 +6,7 @@
 #include "state/watch.h"
 
 #define APPLIED_CACHE "applied"
+#define STAMPS_CACHE "stamps"
 
 /* The recipe of OUTFIT_ITSELF while its ignore block lists every generated file. */
 #define IGNORE_ALL "ignore-outputs"
@@ -26,12 +27,16 @@ struct Ledger {
     GPtrArray *owners;
     GPtrArray *all_claims;
 
+    GHashTable *shared_files; /* Those that inspect_claims has read. */
     Watches *watches;
     bool swept;
     bool learnt;             /* The watches differ from their file. */
     GHashTable *settlements; /* By owner, from ledger_settle. */
     GHashTable *reconciled;  /* The owners whose outputs a plan has seen to. */
 };
+
+GHashTable *settlements_new(void);
+void ledger_save_watches(Ledger *ledger);
 
 /* The owner's watch if it holds for the present receipt. `swept`: with `changed` filled in. */
 Watch *ledger_watch(Ledger *ledger, const char *owner, bool swept);

@@ -1,27 +1,9 @@
 #include "state/ledger-private.h"
 
 #include "base/limits.h"
-#include "base/path.h"
 #include "state/inspect.h"
 
-#include <string.h>
-
-#define STAMPS_CACHE "stamps"
 #define LIMIT_RECEIPT_BYTES LIMIT_FILE_BYTES
-
-typedef struct {
-    Digest fingerprint;
-    GArray *sources;
-} Settlement;
-
-static void
-settlement_free(gpointer data)
-{
-    Settlement *settlement = data;
-
-    g_array_unref(settlement->sources);
-    g_free(settlement);
-}
 
 static void
 set_vetted(Ledger *ledger, guint64 checksum)
@@ -113,40 +95,12 @@ ledger_open(const Workspace *workspace, bool to_write, GError **error)
     ledger->places = places_new(workspace, ledger->root);
     ledger->watches = watches_parse(stamps, guard_boot_id(guard));
     ledger->retired = g_ptr_array_new_with_free_func((GDestroyNotify)receipt_free);
+    ledger->shared_files = shared_files_new();
     ledger->owners = g_ptr_array_new();
     ledger->all_claims = g_ptr_array_new();
-    ledger->settlements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, settlement_free);
+    ledger->settlements = settlements_new();
     ledger->reconciled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return load_receipt(ledger, error) ? g_steal_pointer(&ledger) : NULL;
-}
-
-static bool
-watch_is_current(const Watch *watch, void *ledger)
-{
-    const Block *block = receipt_find(((Ledger *)ledger)->receipt, watch->owner);
-
-    return block != NULL && block->checksum == watch->block;
-}
-
-static void
-save_watches(Ledger *ledger)
-{
-    GHashTableIter iter;
-
-    watches_retain(ledger->watches, watch_is_current, ledger);
-    g_hash_table_iter_init(&iter, ledger->settlements);
-    for (gpointer owner, value; g_hash_table_iter_next(&iter, &owner, &value);) {
-        const Settlement *settlement = value;
-        Watch *watch = watches_find(ledger->watches, owner);
-
-        if (watch != NULL && g_hash_table_contains(ledger->reconciled, owner)) {
-            watch->fingerprint = settlement->fingerprint;
-            g_array_append_vals(watch->sources, settlement->sources->data,
-                                settlement->sources->len);
-        }
-    }
-    g_autoptr(GBytes) stamps = watches_serialize(ledger->watches);
-    guard_save_cache(ledger->guard, STAMPS_CACHE, stamps);
 }
 
 void
@@ -155,12 +109,13 @@ ledger_close(Ledger *ledger)
     if (ledger == NULL)
         return;
     if (ledger->receipt != NULL && ledger->learnt)
-        save_watches(ledger);
+        ledger_save_watches(ledger);
     g_hash_table_unref(ledger->reconciled);
     g_hash_table_unref(ledger->settlements);
     g_ptr_array_unref(ledger->all_claims);
     g_ptr_array_unref(ledger->owners);
     g_ptr_array_unref(ledger->retired);
+    g_hash_table_unref(ledger->shared_files);
     watches_free(ledger->watches);
     places_free(ledger->places);
     guard_release(ledger->guard);
@@ -188,6 +143,7 @@ ledger_advance(Ledger *ledger, GBytes *receipt, GBytes *applied)
     ledger->receipt_place.stamp = fs_stamp(ledger->root, ledger->receipt_place.path);
     ledger->swept = false;
     places_forget(ledger->places);
+    g_hash_table_remove_all(ledger->shared_files);
 }
 
 Guard *
@@ -258,15 +214,6 @@ receipt_ignores(const Receipt *receipt, const Claim *claim)
            (claim->untracked || ignores_all(receipt));
 }
 
-static bool
-is_within(Slice path, void *folder)
-{
-    size_t size = strlen(folder);
-
-    return slice_has_prefix(path, folder) &&
-           (size == 0 || path.size == size || path.data[size] == '/');
-}
-
 GPtrArray *
 ledger_claims_at(Ledger *ledger, const char *path, GError **error)
 {
@@ -277,212 +224,7 @@ ledger_claims_at(Ledger *ledger, const char *path, GError **error)
         return NULL;
     GPtrArray *claims = g_ptr_array_new();
     for (guint i = 0; i < blocks->len; i++)
-        receipt_select(ledger->receipt, blocks->pdata[i], is_within, (char *)place.path, claims);
+        receipt_select(ledger->receipt, blocks->pdata[i], path_is_within, (char *)place.path,
+                       claims);
     return claims;
-}
-
-static bool
-was_created(Ledger *ledger, const char *path)
-{
-    const GPtrArray *footprints = receipt_footprints(ledger->receipt);
-
-    for (guint i = 0; i < footprints->len; i++) {
-        const Footprint *footprint = footprints->pdata[i];
-
-        if (footprint->created && path_below(path, footprint->path) != NULL)
-            return true;
-    }
-    return false;
-}
-
-static bool
-list_has(Slice list, const char *id)
-{
-    for (const char *at = list.data, *end = at + list.size; at < end;) {
-        const char *comma = memchr(at, ',', (size_t)(end - at));
-        Slice item = {at, (size_t)((comma == NULL ? end : comma) - at)};
-
-        if (slice_equal(item, slice_of(id)))
-            return true;
-        at += item.size + 1;
-    }
-    return false;
-}
-
-/* Whether a claim at or below `path` is for the tool `id`. If none is, `children` gets the first
- * part of each below `path`, or "" for a claim on `path` itself. */
-static bool
-serves_tool(Ledger *ledger, const char *path, const char *id, GHashTable *children)
-{
-    const GPtrArray *blocks = receipt_blocks(ledger->receipt);
-    g_autoptr(GString) child = g_string_new(NULL);
-
-    for (guint i = 0; i < blocks->len; i++) {
-        Slice lines = block_claim_lines(blocks->pdata[i]);
-
-        for (Slice line; slice_next_line(&lines, &line);) {
-            Slice claimed = field_at(line, FIELD_PATH);
-
-            if (!is_within(claimed, (char *)path))
-                continue;
-            if (list_has(field_at(line, FIELD_PLATFORMS), id))
-                return true;
-            g_string_truncate(child, 0);
-            for (size_t at = strlen(path) + 1; at < claimed.size && claimed.data[at] != '/'; at++)
-                g_string_append_c(child, claimed.data[at]);
-            if (!g_hash_table_contains(children, child->str))
-                g_hash_table_add(children, g_strdup(child->str));
-        }
-    }
-    return false;
-}
-
-bool
-ledger_made_for_others(const char *path, const char *id, void *data)
-{
-    Ledger *ledger = data;
-    g_autofree char *normal = path_normalize(path);
-    g_autoptr(GHashTable) children = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    if (normal == NULL || !was_created(ledger, normal) ||
-        serves_tool(ledger, normal, id, children) || g_hash_table_size(children) == 0)
-        return false;
-
-    /* Anything else in the folder was put there by the tool itself, or by its user. */
-    g_autofree char *absolute = workspace_path(ledger->workspace, normal);
-    g_autoptr(GPtrArray) names = fs_list(absolute, NULL);
-    for (guint i = 0; i < length_of(names); i++) {
-        if (!g_hash_table_contains(children, names->pdata[i]))
-            return false;
-    }
-    return true;
-}
-
-Watch *
-ledger_watch(Ledger *ledger, const char *owner, bool swept)
-{
-    if (swept && !ledger->swept) {
-        watches_retain(ledger->watches, watch_is_current, ledger);
-        watches_sweep(ledger->watches, ledger->root);
-        ledger->swept = true;
-    }
-    Watch *watch = watches_find(ledger->watches, owner);
-    return watch != NULL && watch_is_current(watch, ledger) ? watch : NULL;
-}
-
-Watch *
-ledger_renew_watch(Ledger *ledger, const char *owner, bool reconciled)
-{
-    const Block *block = receipt_find(ledger->receipt, owner);
-
-    ledger->learnt = true;
-    if (reconciled)
-        g_hash_table_add(ledger->reconciled, g_strdup(owner));
-    return watches_renew(ledger->watches, owner, block == NULL ? 0 : block->checksum);
-}
-
-bool
-ledger_vouches_for(Ledger *ledger, const Claim *claim, const Stamp *stamp)
-{
-    Watch *watch = ledger_watch(ledger, claim->from.owner, false);
-    const Watched *watched = watch == NULL ? NULL : watch_find_output(watch, claim->path);
-
-    return watched != NULL && watched->intact && watched_has_stamp(watched, stamp);
-}
-
-bool
-ledger_sources_unchanged(Ledger *ledger, const char *owner)
-{
-    const Watch *watch = ledger_watch(ledger, owner, true);
-
-    if (watch == NULL || digest_equal(&watch->fingerprint, &(Digest){0}))
-        return false;
-    for (guint i = 0; i < watch->sources->len; i++) {
-        if (g_array_index(watch->sources, Watched, i).changed)
-            return false;
-    }
-    return true;
-}
-
-static bool
-is_listed(Slice path, void *paths)
-{
-    g_autofree char *text = slice_dup(path);
-
-    return g_hash_table_contains(paths, text);
-}
-
-/* A new stamp need not mean new content: another package shares the file, or git rewrote it. */
-static bool
-still_hold_claims(Ledger *ledger, const char *owner, GHashTable *paths)
-{
-    g_autoptr(GPtrArray) claims = g_ptr_array_new();
-    g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
-
-    receipt_select(ledger->receipt, receipt_find(ledger->receipt, owner), is_listed, paths, claims);
-    g_autoptr(Sightings) seen = inspect_claims(ledger, claims);
-    for (guint i = 0; i < seen->count; i++) {
-        if (!sighting_is_intact(&seen->list[i]))
-            return false;
-        g_hash_table_add(claimed, (char *)seen->list[i].claim->path);
-    }
-    return g_hash_table_size(claimed) == g_hash_table_size(paths);
-}
-
-static bool
-outputs_unchanged(Ledger *ledger, const Watch *watch)
-{
-    g_autoptr(GArray) renewed = g_array_new(FALSE, FALSE, sizeof(Watched));
-    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-
-    for (guint i = 0; i < watch->outputs->len; i++) {
-        Watched watched = g_array_index(watch->outputs, Watched, i);
-        Place place;
-
-        if (!watched.changed)
-            continue;
-        if (!watched.intact || !places_find(ledger->places, watched.path, &place, NULL))
-            return false;
-        watched_set_stamp(&watched, &place.stamp);
-        g_array_append_val(renewed, watched);
-        g_hash_table_add(paths, (char *)place.path);
-    }
-    if (renewed->len == 0)
-        return true;
-    if (!still_hold_claims(ledger, watch->owner, paths))
-        return false;
-    for (guint i = 0, next = 0; i < watch->outputs->len; i++) {
-        Watched *watched = &g_array_index(watch->outputs, Watched, i);
-
-        if (watched->changed)
-            *watched = g_array_index(renewed, Watched, next++);
-    }
-    ledger->learnt = true;
-    return true;
-}
-
-bool
-ledger_is_settled(Ledger *ledger, const char *owner, const Digest *fingerprint)
-{
-    if (ledger_was_healed(ledger) || !ledger_sources_unchanged(ledger, owner))
-        return false;
-
-    const Watch *watch = ledger_watch(ledger, owner, true);
-    return digest_equal(&watch->fingerprint, fingerprint) && outputs_unchanged(ledger, watch);
-}
-
-void
-ledger_settle(Ledger *ledger, const char *owner, const Digest *fingerprint,
-              const GPtrArray *observations)
-{
-    Settlement *settlement = g_new0(Settlement, 1);
-
-    settlement->fingerprint = *fingerprint;
-    settlement->sources = g_array_new(FALSE, FALSE, sizeof(Watched));
-    for (guint i = 0; i < length_of(observations); i++) {
-        const Observation *seen = observations->pdata[i];
-
-        watches_add(ledger->watches, settlement->sources, seen->path, &seen->stamp, true);
-    }
-    g_hash_table_insert(ledger->settlements, g_strdup(owner), settlement);
 }

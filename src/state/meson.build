@@ -6,5 +6,7 @@ library_sources += files(
   'ledger.c',
   'place.c',
   'receipt.c',
+  'settle.c',
+  'signals.c',
   'watch.c',
 )

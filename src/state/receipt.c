@@ -216,6 +216,15 @@ receipt_select(Receipt *receipt, const Block *block, PathFilter wanted, void *da
     }
 }
 
+bool
+path_is_within(Slice path, void *folder)
+{
+    size_t size = strlen(folder);
+
+    return slice_has_prefix(path, folder) &&
+           (size == 0 || path.size == size || path.data[size] == '/');
+}
+
 const GPtrArray *
 receipt_claims(Receipt *receipt, Block *block)
 {

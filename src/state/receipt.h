@@ -56,6 +56,9 @@ typedef bool (*PathFilter)(Slice path, void *data);
 void receipt_select(Receipt *receipt, const Block *block, PathFilter wanted, void *data,
                     GPtrArray *claims);
 
+/* A PathFilter for what is at or below the path `folder`. */
+bool path_is_within(Slice path, void *folder);
+
 /* The lines of a block's claims, for slice_next_line and field_at. */
 Slice block_claim_lines(const Block *block);
 

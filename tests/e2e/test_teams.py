@@ -112,6 +112,14 @@ def test_a_pull_that_removes_a_package_clears_its_ignored_files(ignoring):
     assert settles(clone).snapshot() == ignoring.snapshot()
 
 
+def test_a_pull_can_change_the_habit(ignoring):
+    clone = settles(ignoring.clone("clone"))
+    ignoring.write({MANIFEST: ignoring.read(MANIFEST).replace("true", "false")}).run("install")
+    ignoring.commit()
+    clone.git("pull", "-q")
+    assert settles(clone).snapshot() == ignoring.snapshot()
+
+
 def test_an_edit_of_an_ignored_file_is_merged_after_a_pull(ignoring, upstream):
     clone = settles(ignoring.clone("clone"))
     clone.write({SKILL: skill("s", text("mine"))})
