@@ -38,6 +38,7 @@ typedef struct {
     Placeholders to;
     bool greedy;      /* The tool takes "$150" for a position, and any "!`" for a snippet. */
     GPtrArray *names; /* Of the arguments, in order, where the tool needs numbers for them. */
+    bool notable[UCHAR_MAX + 1]; /* The bytes that can start a placeholder or a fence. */
     GString *out;
     bool in_fence;
     bool unsupported[TOKEN_SHELL + 1];
@@ -240,10 +241,27 @@ write_token(Rewrite *rewrite, const Token *token)
     }
 }
 
+static size_t
+count_plain(const Rewrite *rewrite, Slice text)
+{
+    size_t size = 0;
+
+    while (size < text.size && !rewrite->notable[(guchar)text.data[size]])
+        size++;
+    return size;
+}
+
 static void
 rewrite_text(Rewrite *rewrite, Slice text)
 {
     for (size_t at = 0; at < text.size;) {
+        size_t plain = count_plain(rewrite, (Slice){text.data + at, text.size - at});
+
+        if (plain > 0) {
+            g_string_append_len(rewrite->out, text.data + at, (gssize)plain);
+            at += plain;
+            continue;
+        }
         Slice rest = {text.data + at, text.size - at};
         bool starts_word = at == 0 || g_ascii_isspace(text.data[at - 1]);
         char c = rest.data[0];
@@ -251,7 +269,7 @@ rewrite_text(Rewrite *rewrite, Slice text)
 
         if (c == '`' && starts_word && slice_has_prefix(rest, "```"))
             rewrite->in_fence = !rewrite->in_fence;
-        if (!g_ascii_isalnum(c) && match_token(rewrite, rest, starts_word, &token)) {
+        if (match_token(rewrite, rest, starts_word, &token)) {
             write_token(rewrite, &token);
             at += token.size;
             continue;
@@ -319,6 +337,10 @@ command_convert_body(Draft *draft)
     if (same || (draft->conversion->own && !draft->prose->altered))
         return;
     g_autoptr(GPtrArray) names = argument_names(draft->prose);
+    const char starts[] = {'$', '!', '`', rewrite.from.all[0], rewrite.from.shell[0]};
+
+    for (size_t i = 0; i < sizeof starts; i++)
+        rewrite.notable[(guchar)starts[i]] = true;
     rewrite.names = names;
     rewrite.out = g_string_sized_new(body.size + 256);
     rewrite_text(&rewrite, body);

@@ -79,6 +79,35 @@ with_body(const Prose *prose, Slice body)
     return content_new_take(out);
 }
 
+/* Rendering changes text within lines, such as links, and may add lines at the end. So each line
+ * that `edited` still has from `rendered` goes back to what `source` has in its place. */
+static char *
+restore_lines(Slice source, Slice rendered, Slice edited)
+{
+    g_autoptr(GHashTable) originals =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GString *out = g_string_sized_new(edited.size);
+    Slice original;
+    Slice line;
+
+    while (slice_next_line(&source, &original) && slice_next_line(&rendered, &line)) {
+        if (line.size > 0 && !slice_equal(original, line))
+            g_hash_table_insert(originals, slice_dup(line), slice_dup(original));
+    }
+    if (edited.size >= rendered.size &&
+        slice_equal((Slice){edited.data + edited.size - rendered.size, rendered.size}, rendered))
+        edited.size -= rendered.size;
+    while (slice_next_line(&edited, &line)) {
+        g_autofree char *text = slice_dup(line);
+        const char *restored = g_hash_table_lookup(originals, text);
+        const char *end = line.data + line.size;
+
+        g_string_append(out, restored != NULL ? restored : text);
+        g_string_append_len(out, end, edited.data - end);
+    }
+    return g_string_free(out, FALSE);
+}
+
 Content *
 prose_carry_back(const Item *source, const Item *before, const Item *after)
 {
@@ -88,7 +117,9 @@ prose_carry_back(const Item *source, const Item *before, const Item *after)
     g_autoptr(Node) header = node_copy(base->prose->header);
     bool keys_changed = apply_changes(header, old->prose->header, new->prose->header);
     bool body_changed = !slice_equal(old->prose->body, new->prose->body);
-    Slice body = body_changed ? command_without_legend(new->prose->body) : base->prose->body;
+    g_autofree char *restored =
+        restore_lines(base->prose->body, old->prose->body, new->prose->body);
+    Slice body = body_changed ? command_without_legend(slice_of(restored)) : base->prose->body;
 
     if (!keys_changed && !body_changed)
         return content_ref(source->content);

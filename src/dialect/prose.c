@@ -130,6 +130,8 @@ prose_read(Item *item, const Node *options, Notes *notes, GError **error)
     if (prose->text == NULL)
         return false;
     Slice text = slice_of_bytes(prose->text);
+    if (item->kind != KIND_INSTRUCTIONS && slice_trim(slice_without_bom(text)).size == 0)
+        return fail_at(error, E_INVALID, item->path, 0, "is empty");
     prose->altered = slice_without_bom(text).size != text.size;
     if (!(toml ? parse_toml : parse_markdown)(prose, item->path, error))
         return false;

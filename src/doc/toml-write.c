@@ -35,6 +35,13 @@ write_multiline(const char *text, GString *out)
 
     g_string_append(out, "\"\"\"\n");
     for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {
+        const char *plain = at;
+
+        while (*at >= ' ' && *at <= '~' && *at != '\\' && *at != '"')
+            at++;
+        g_string_append_len(out, plain, at - plain);
+        if (*at == '\0')
+            break;
         gunichar character = g_utf8_get_char(at);
         if (character == '\\' || (character == '"' && (at[1] == '"' || at[1] == '\0')))
             g_string_append_c(out, '\\');

@@ -77,7 +77,7 @@ redirect(const Origin *origin, Slice link)
     g_autofree char *wanted = path_normalize(joined);
     const char *rest = NULL;
 
-    if (wanted == NULL || *written == '/' || strchr(written, ':') != NULL)
+    if (wanted == NULL)
         return NULL;
     const Piece *piece = find_piece(rendering, wanted, &rest);
     if (piece == origin->piece)
@@ -101,54 +101,99 @@ redirect(const Origin *origin, Slice link)
     return g_strconcat(relative, g_str_has_suffix(written, "/") ? "/" : "", NULL);
 }
 
-/* The path that starts at `at`, if it is the target of "[text](path)", "[label]: path" or
- * "`../path`". */
-static Slice
-link_at(Slice text, size_t at)
+/* Where the next `mark` at or after `from` is, or the end of `text`. */
+static size_t
+find_from(Slice text, size_t from, const char *mark)
 {
-    Slice link = {text.data + at, 0};
-    Slice rest = {link.data, text.size - at};
-    bool inline_link = at >= 2 && link.data[-1] == '(' && link.data[-2] == ']';
-    bool definition = at >= 3 && memcmp(link.data - 3, "]: ", 3) == 0;
-    bool code = at >= 1 && link.data[-1] == '`' && slice_has_prefix(rest, "../");
+    const char *end = text.data + text.size;
 
-    if (!inline_link && !definition && !code)
-        return link;
+    for (const char *at = text.data + from; at < end; at++) {
+        at = memchr(at, *mark, (size_t)(end - at));
+        if (at == NULL)
+            break;
+        if (slice_has_prefix((Slice){at, (size_t)(end - at)}, mark))
+            return (size_t)(at - text.data);
+    }
+    return text.size;
+}
+
+/* Takes the relative path that opens `rest`, if there is one, and returns its size. */
+static size_t
+add_link(GArray *links, Slice rest)
+{
+    Slice link = {rest.data, 0};
+
     while (link.size < MIN(rest.size, LONGEST_LINK) &&
-           strchr(" \t\r\n)`#", link.data[link.size]) == NULL)
+           strchr(" \t\r\n)`#", rest.data[link.size]) == NULL)
         link.size++;
-    return link;
+    if (link.size > 0 && link.data[0] != '/' && memchr(link.data, ':', link.size) == NULL)
+        g_array_append_val(links, link);
+    return link.size;
+}
+
+static GArray *
+links_find(Slice text)
+{
+    /* "[text](path)", "[label]: path" and "`../path`", each with what precedes the path. */
+    static const struct {
+        const char *mark;
+        size_t lead;
+    } FORMS[] = {{"](", 2}, {"]: ", 3}, {"`../", 1}};
+    GArray *links = g_array_new(FALSE, FALSE, sizeof(Slice));
+    size_t next[G_N_ELEMENTS(FORMS)];
+
+    for (guint i = 0; i < G_N_ELEMENTS(FORMS); i++)
+        next[i] = find_from(text, 0, FORMS[i].mark);
+    for (;;) {
+        guint first = 0;
+
+        for (guint i = 1; i < G_N_ELEMENTS(FORMS); i++)
+            first = next[i] < next[first] ? i : first;
+        if (next[first] == text.size)
+            return links;
+        size_t at = next[first] + FORMS[first].lead;
+
+        at += add_link(links, (Slice){text.data + at, text.size - at});
+        for (guint i = 0; i < G_N_ELEMENTS(FORMS); i++)
+            next[i] = next[i] < at ? find_from(text, at, FORMS[i].mark) : next[i];
+    }
 }
 
 char *
-links_rewrite(const Piece *piece, const Copy *copy, const char *source, const char *path,
-              Slice text, Notes *notes)
+links_rewrite(const Piece *piece, const Copy *copy, const Linked *linked, const char *path,
+              Notes *notes)
 {
-    Origin origin = {piece, copy, source, path, notes};
+    Origin origin = {piece, copy, linked->source, path, notes};
+    const char *copied = linked->text.data;
     GString *out = NULL;
-    size_t copied = 0;
 
-    /* A link that stays inside its skill moves with it. */
-    if (piece->item->kind == KIND_SKILL && slice_find(text, "../") == NULL)
-        return NULL;
-    for (size_t at = 1; at < text.size; at++) {
-        char before = text.data[at - 1];
+    for (guint i = 0; i < linked->links->len; i++) {
+        Slice link = g_array_index(linked->links, Slice, i);
+        /* A link that stays inside its skill moves with it. */
+        bool stays = piece->item->kind == KIND_SKILL && slice_find(link, "..") == NULL;
+        g_autofree char *redirected = stays ? NULL : redirect(&origin, link);
 
-        if (before != '(' && before != '`' && before != ' ')
+        if (redirected == NULL)
             continue;
-        Slice link = link_at(text, at);
-        g_autofree char *redirected = link.size == 0 ? NULL : redirect(&origin, link);
-
-        if (redirected != NULL) {
-            out = out != NULL ? out : g_string_sized_new(text.size + 64);
-            g_string_append_len(out, text.data + copied, (gssize)(at - copied));
-            g_string_append(out, redirected);
-            copied = at + link.size;
-        }
-        at += link.size;
+        out = out != NULL ? out : g_string_sized_new(linked->text.size + 64);
+        g_string_append_len(out, copied, link.data - copied);
+        g_string_append(out, redirected);
+        copied = link.data + link.size;
     }
     if (out == NULL)
         return NULL;
-    g_string_append_len(out, text.data + copied, (gssize)(text.size - copied));
+    g_string_append_len(out, copied, linked->text.data + linked->text.size - copied);
     return g_string_free(out, FALSE);
+}
+
+Linked
+linked_of(const char *source, Slice text)
+{
+    return (Linked){source, text, links_find(text)};
+}
+
+void
+linked_clear(Linked *linked)
+{
+    g_clear_pointer(&linked->links, g_array_unref);
 }

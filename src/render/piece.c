@@ -10,7 +10,7 @@
 
 typedef struct {
     Piece *piece;
-    Slice body;       /* With the plugin's root filled in. */
+    Linked body;      /* With the plugin's root filled in. */
     Converted *skill; /* The form that copies share when nothing sets them apart. */
     Notes *dead_ends; /* NULL after the first copy, which has reported them. */
 } Writer;
@@ -38,7 +38,8 @@ piece_section_text(const Piece *piece, const Copy *copy)
 {
     g_autofree char *rooted = with_plugin_root(piece);
     Slice body = rooted != NULL ? slice_of(rooted) : piece->item->prose->body;
-    g_autofree char *linked = links_rewrite(piece, copy, piece->item->path, copy->path, body, NULL);
+    g_auto(Linked) found = linked_of(piece->item->path, body);
+    g_autofree char *linked = links_rewrite(piece, copy, &found, copy->path, NULL);
     g_autofree char *text =
         prose_write_section(copy_prose(piece, copy), linked != NULL ? slice_of(linked) : body);
 
@@ -103,9 +104,9 @@ write_native(Writer *writer, Copy *copy, const Provenance *provenance)
     const Item *item = piece->item;
     const Node *options = copy->reader->routes[copy->kind]->options;
     g_autofree char *linked =
-        links_rewrite(piece, copy, item->path, copy->path, writer->body, writer->dead_ends);
+        links_rewrite(piece, copy, &writer->body, copy->path, writer->dead_ends);
     Conversion conversion = {.prose = copy_prose(piece, copy),
-                             .body = linked != NULL ? slice_of(linked) : writer->body,
+                             .body = linked != NULL ? slice_of(linked) : writer->body.text,
                              .name = copy->name,
                              .renamed = !g_str_equal(copy->name, item->name),
                              .options = options,
@@ -158,8 +159,8 @@ rewrite_asset(const Writer *writer, const Copy *copy, const Asset *asset, const 
         return content_ref(asset->content);
     g_autofree char *rooted =
         support_rewrite(piece->rendering->job, piece->rendering->settings, text);
-    g_autofree char *linked =
-        links_rewrite(piece, copy, source, path, rooted != NULL ? slice_of(rooted) : text, NULL);
+    g_auto(Linked) found = linked_of(source, rooted != NULL ? slice_of(rooted) : text);
+    g_autofree char *linked = links_rewrite(piece, copy, &found, path, NULL);
 
     piece->needs_support |= rooted != NULL;
     if (rooted == NULL && linked == NULL)
@@ -233,10 +234,9 @@ write_skill(Writer *writer, Copy *copy, const Provenance *provenance, GError **e
 {
     Piece *piece = writer->piece;
     g_autofree char *path = path_join(copy->path, SKILL_FILE);
-    g_autofree char *linked =
-        links_rewrite(piece, copy, piece->item->path, path, writer->body, writer->dead_ends);
+    g_autofree char *linked = links_rewrite(piece, copy, &writer->body, path, writer->dead_ends);
     Conversion conversion = {.prose = copy_prose(piece, copy),
-                             .body = linked != NULL ? slice_of(linked) : writer->body,
+                             .body = linked != NULL ? slice_of(linked) : writer->body.text,
                              .name = copy->name,
                              .no_exec = is_no_exec(piece)};
     bool special = linked != NULL || copy->override != NULL;
@@ -281,9 +281,9 @@ bool
 piece_write(Piece *piece, GError **error)
 {
     g_autofree char *rooted = with_plugin_root(piece);
-    Writer writer = {.piece = piece,
-                     .body = rooted != NULL ? slice_of(rooted) : piece->item->prose->body,
-                     .dead_ends = piece->notes};
+    Slice body = rooted != NULL ? slice_of(rooted) : piece->item->prose->body;
+    Writer writer = {
+        .piece = piece, .body = linked_of(piece->item->path, body), .dead_ends = piece->notes};
     bool written = true;
 
     piece->outputs = outputs_new();
@@ -296,6 +296,7 @@ piece_write(Piece *piece, GError **error)
         written = write_copy(&writer, copy, error);
         writer.dead_ends = NULL;
     }
+    linked_clear(&writer.body);
     converted_free(writer.skill);
     return written;
 }

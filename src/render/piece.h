@@ -86,11 +86,21 @@ bool copy_is_own(const Piece *piece, const Copy *copy);
 
 /* links.c */
 
-/* `text`, which stands in the package's file `source`, with its links to other items leading from
- * the installed file `path` to where `copy`'s reader has them. NULL if nothing changes. Dead ends
- * go to `notes`. */
-char *links_rewrite(const Piece *piece, const Copy *copy, const char *source, const char *path,
-                    Slice text, Notes *notes);
+/* A text of the package, with its relative links found. */
+typedef struct {
+    const char *source; /* Its file in the package. This and `text` are borrowed. */
+    Slice text;
+    GArray *links; /* Slice, within `text`. */
+} Linked;
+
+Linked linked_of(const char *source, Slice text);
+void linked_clear(Linked *linked);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Linked, linked_clear)
+
+/* The text with its links to other items leading from the installed file `path` to where `copy`'s
+ * reader has them. NULL if nothing changes. Dead ends go to `notes`. */
+char *links_rewrite(const Piece *piece, const Copy *copy, const Linked *linked, const char *path,
+                    Notes *notes);
 
 /* piece.c */
 

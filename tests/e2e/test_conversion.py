@@ -140,9 +140,10 @@ def test_skills_suit_the_strictest_reader(lab, ws):
     assert ws.read(".claude/skills/colon/SKILL.md") == ws.read(".agents/skills/colon/SKILL.md")
 
 
-def test_a_file_that_is_not_text_is_named_and_skipped(lab, ws):
-    files = {"commands/wide.md": "Text".encode("utf-16"), "commands/good.md": "Text\n"}
-    assert "wide.md" in install(lab, ws, files, "claude")
+@pytest.mark.parametrize("content", ["Text".encode("utf-16"), "\n"])
+def test_a_file_with_no_text_is_named_and_skipped(lab, ws, content):
+    files = {"commands/bad.md": content, "commands/good.md": "Text\n"}
+    assert "bad.md" in install(lab, ws, files, "claude")
     assert [path.name for path in (ws / ".claude/commands").iterdir()] == ["good.md"]
 
 

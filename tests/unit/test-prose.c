@@ -319,18 +319,20 @@ carry_back(const char *text, Kind kind, const Route *route, const char *old, con
 static void
 test_carry_back(Tools *tools, G_GNUC_UNUSED gconstpointer data)
 {
-    const char *command = "---\nmodel: opus # fast enough\n---\nFix $0 in $ARGUMENTS\n";
+    const char *command = "---\nmodel: opus # fast enough\n---\nFix $0 in $ARGUMENTS\nfor $150\n";
     g_autofree char *reworded =
         carry_back(command, KIND_COMMAND, route_of(tools, "gemini", KIND_COMMAND), "Fix", "Mend");
-    g_autofree char *renumbered =
-        carry_back(command, KIND_COMMAND, route_of(tools, "opencode", KIND_COMMAND), "$1", "$2");
+    g_autofree char *renumbered = carry_back(
+        command, KIND_COMMAND, route_of(tools, "opencode", KIND_COMMAND), "Fix $1", "Fix $2");
     g_autofree char *rescoped = carry_back("---\npaths: ['*.c']\nowner: me\n---\nText\n", KIND_RULE,
                                            route_of(tools, "cursor", KIND_RULE), "*.c", "*.h,*.y");
     g_autoptr(Item) rule = read_text(KIND_RULE, "sample.md", rescoped, NULL);
     g_autofree char *globs = expanded_globs(rule->prose);
 
-    g_assert_cmpstr(reworded, ==, "---\nmodel: opus # fast enough\n---\nMend $0 in $ARGUMENTS\n");
-    g_assert_cmpstr(renumbered, ==, "---\nmodel: opus # fast enough\n---\nFix $1 in $ARGUMENTS\n");
+    g_assert_cmpstr(reworded, ==,
+                    "---\nmodel: opus # fast enough\n---\nMend $0 in $ARGUMENTS\nfor $150\n");
+    g_assert_cmpstr(renumbered, ==,
+                    "---\nmodel: opus # fast enough\n---\nFix $1 in $ARGUMENTS\nfor $150\n");
     g_assert_cmpstr(globs, ==, "*.h|*.y");
     g_assert_cmpstr(node_get_text(rule->prose->header, "owner"), ==, "me");
 }
@@ -348,7 +350,8 @@ test_naming(void)
 int
 main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
+    g_setenv("HOME", "/nonexistent", TRUE); /* No platforms.jsonc of the user's. */
     for (Kind kind = KIND_RULE; kind <= KIND_AGENT; kind++) {
         g_autofree char *path = g_strconcat("/prose/round-trip/", kind_key(kind), NULL);
 
