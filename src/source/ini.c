@@ -22,6 +22,16 @@ value_of(char *text)
     return g_strchomp(text);
 }
 
+static char *
+key_of(char *text)
+{
+    char *colon = strrchr(text, ':');
+
+    for (char *c = colon != NULL ? colon : text; *c != '\0'; c++)
+        *c = g_ascii_tolower(*c);
+    return g_strchomp(text);
+}
+
 static Node *
 section_named(Node *sections, const char *name)
 {
@@ -55,8 +65,8 @@ ini_load(const char *path, GError **error)
         if (*line == '[')
             section = section_named(sections, g_strstrip(line + 1));
         else
-            node_set_string(section != NULL ? section : section_named(sections, ""),
-                            g_strchomp(line), value_of(g_strchug(mark + 1)));
+            node_set_string(section != NULL ? section : section_named(sections, ""), key_of(line),
+                            value_of(g_strchug(mark + 1)));
     }
     return sections;
 }

@@ -79,7 +79,7 @@ setting_for(const Node *settings, const char *place, const char *name)
 static char *
 authorization_at(const Node *settings, const char *place)
 {
-    const char *token = setting_for(settings, place, "_authToken");
+    const char *token = setting_for(settings, place, "_authtoken");
     const char *basic = setting_for(settings, place, "_auth");
     const char *user = setting_for(settings, place, "username");
     const char *encoded = setting_for(settings, place, "_password");

@@ -1,7 +1,8 @@
 """Servers on loopback: plain files, git over HTTP, and both kinds of registry."""
 
 import base64
-import email
+import contextlib
+import email.message
 import hashlib
 import io
 import json
@@ -67,7 +68,8 @@ class Server:
                 for name, value in {"Content-Length": len(data), **dict(*headers)}.items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(data)
+                with contextlib.suppress(ConnectionError):  # The client may have timed out.
+                    self.wfile.write(data)
 
             do_POST = do_PUT = do_GET
 

@@ -160,7 +160,7 @@ def test_an_npmrc_as_people_save_it(lab, ws, npm, line_end):
     npm.offer("kit", "1.0.0", KIT)
     place = npm.url.removeprefix("http:")
     lines = [
-        "\ufeffregistry = " + npm.url + " ; ours",
+        "\ufeffRegistry = " + npm.url + " ; ours",
         "",
         "# note",
         f'\t{place}/:_authToken = "a=b"',
