@@ -122,8 +122,13 @@ read_timeout(const HookReader *hooks, const Node *source)
 {
     const char *seconds = node_get_text(source, "timeoutSec");
     const char *text = seconds != NULL ? seconds : node_text(reader_field(source, KEYS("timeout")));
-    double amount = text == NULL ? 0 : g_ascii_strtod(text, NULL);
+    char *end = NULL;
+    double amount = text == NULL ? 0 : g_ascii_strtod(text, &end);
 
+    if (end != NULL && *end != '\0') {
+        reader_warn(hooks->reader, source, "the hook's timeout is left out: it is not a number");
+        return 0;
+    }
     amount *= (double)(seconds != NULL ? 1000 : hooks->time_unit_ms);
     return amount >= 1 ? (gint64)MIN(amount, G_MAXINT32) : 0;
 }

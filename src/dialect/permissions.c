@@ -246,6 +246,7 @@ typedef struct {
     const SettingReader *reader;
     Verdict verdict;
     GPtrArray *rules;
+    GPtrArray *allowed; /* Emptied if a rule that might limit them cannot be read. */
 } RuleReader;
 
 static void
@@ -257,10 +258,15 @@ read_rule(const RuleReader *rules, const Node *written, const Node *at)
                                 : rule_of_form(options, rules->verdict, written);
     g_autoptr(PermissionRule) rule = text == NULL ? NULL : permission_rule_parse(g_strstrip(text));
 
-    if (rule != NULL)
+    if (rule != NULL) {
         g_ptr_array_add(rules->rules, g_steal_pointer(&text));
-    else
-        reader_warn(rules->reader, at, "skipped: this is no rule like Bash(git push:*)");
+        return;
+    }
+    reader_warn(rules->reader, at, "skipped: this is no rule like Bash(git push:*)");
+    if (length_of(rules->allowed) > 0) {
+        reader_warn(rules->reader, at, "the allow rules are skipped too, as it may limit them");
+        g_ptr_array_set_size(rules->allowed, 0);
+    }
 }
 
 /* Reads each entry below `node` that holds `value`. `keys` lead to `node`. */
@@ -280,12 +286,12 @@ read_entries(const RuleReader *rules, const Node *node, const Node *value, GPtrA
 }
 
 static GPtrArray *
-read_verdict(const SettingReader *reader, const Node *document, Verdict verdict)
+read_verdict(const SettingReader *reader, const Node *document, Verdict verdict, GPtrArray *allowed)
 {
     const Node *place = node_get(reader->options, verdict_key(verdict));
     const Node *wrapped = reader_field(document, KEYS("permissions"));
     const Node *found = place == NULL ? NULL : reader_find(document, node_get(place, "key"));
-    RuleReader rules = {reader, verdict, strings_new()};
+    RuleReader rules = {reader, verdict, strings_new(), allowed};
     g_autoptr(GPtrArray) keys = strings_new();
 
     if (speaks_universal(reader->options))
@@ -303,14 +309,11 @@ read_verdict(const SettingReader *reader, const Node *document, Verdict verdict)
 void
 permissions_read(const SettingReader *reader, const Node *document)
 {
-    Item *item = reader_add(reader, ITEM_NAME);
-    guint count = 0;
+    GPtrArray **rules = reader_add(reader, ITEM_NAME)->setting->rules;
 
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        item->setting->rules[verdict] = read_verdict(reader, document, verdict);
-        count += item->setting->rules[verdict]->len;
-    }
-    if (count == 0)
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        rules[verdict] = read_verdict(reader, document, verdict, rules[VERDICT_ALLOW]);
+    if (rules[VERDICT_ALLOW]->len + rules[VERDICT_ASK]->len + rules[VERDICT_DENY]->len == 0)
         g_ptr_array_remove_index(reader->items, reader->items->len - 1);
     if (reader->options != NULL)
         return;

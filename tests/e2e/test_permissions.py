@@ -42,6 +42,12 @@ def test_an_allow_rule_goes_with_the_deny_rule_that_limits_it(lab, ws):
     assert "allow Bash(npm test) is left out" in warnings
 
 
+def test_a_deny_rule_with_a_typo_takes_the_allow_rules_with_it(lab, ws):
+    rules = {"allow": ["Bash(git:*)"], "deny": ["Bash(git push:*", "WebFetch"]}
+    assert "permissions.jsonc:6" in install(lab, ws, {"permissions.jsonc": rules}, "claude")
+    assert ws.read_json(".claude/settings.json") == {"permissions": {"deny": ["WebFetch"]}}
+
+
 def test_denying_edits_covers_every_tool_that_edits(lab, ws):
     install(lab, ws, {"permissions.jsonc": {"deny": ["Edit"]}}, "gemini")
     assert sorted(ws.read_json(".gemini/settings.json")["tools"]["exclude"]) == [
