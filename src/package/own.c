@@ -65,13 +65,18 @@ watch_own_content(const Workspace *workspace, const char *folder)
 }
 
 bool
-package_has_own_content(const Workspace *workspace)
+package_has_own_content(const Workspace *workspace, const Pending *pending)
 {
     g_autofree char *folder = workspace_path(workspace, OWN_FOLDER);
     g_autoptr(GPtrArray) present = fs_list(folder, NULL);
     g_autoptr(GPtrArray) names = layout_content_names();
+    const GPtrArray *arriving = pending_names(pending, folder);
     bool has_other_files = false;
 
+    if (present == NULL)
+        present = strings_new();
+    for (guint i = 0; i < length_of(arriving); i++)
+        strings_add_once(present, arriving->pdata[i]);
     for (guint i = 0; i < length_of(present); i++) {
         const char *name = present->pdata[i];
 
@@ -83,10 +88,10 @@ package_has_own_content(const Workspace *workspace)
 }
 
 Package *
-package_open_own_content(const Workspace *workspace, GError **error)
+package_open_own_content(const Workspace *workspace, const Pending *pending, GError **error)
 {
     g_autofree char *folder = workspace_path(workspace, OWN_FOLDER);
-    g_autoptr(Tree) tree = tree_open_folder(folder, error);
+    g_autoptr(Tree) tree = tree_open_pending(folder, pending, error);
 
     if (tree == NULL)
         return NULL;

@@ -55,8 +55,11 @@ Package *package_open_folder(const char *absolute_path, GError **error);
 
 /* Whether a name in .openpackage/ is one of outfit's or opkg's own, and so no content. */
 bool package_is_bookkeeping(const char *name);
-bool package_has_own_content(const Workspace *workspace);
-Package *package_open_own_content(const Workspace *workspace, GError **error);
+
+/* These see the own content as it will be after `pending`, which may be NULL. */
+bool package_has_own_content(const Workspace *workspace, const Pending *pending);
+Package *package_open_own_content(const Workspace *workspace, const Pending *pending,
+                                  GError **error);
 
 /* Whether `folder` has openpackage.yml or a plugin manifest. */
 bool package_has_manifest(Tree *tree, const char *folder);

@@ -136,10 +136,12 @@ locate(guint index, void *data, GError **error)
     combine_demands(visit, source, ranges);
     entry->source = address_for_lock(source);
     entry->plugin = g_strdup(visit->resolved->dependency->plugin);
-    Volume *volume =
-        visit->revision != NULL
-            ? shelf_open(batch->resolver->shelf, source, visit->revision, error)
-            : resolver_open_latest(batch->resolver, source, ranges, &entry->version, error);
+    const char *revision = visit->revision != NULL || visit->resolved->before != NULL
+                               ? visit->revision
+                               : resolver_first_pin(batch->resolver, source);
+    Volume *volume = revision != NULL ? shelf_open(batch->resolver->shelf, source, revision, error)
+                                      : resolver_open_latest(batch->resolver, source, ranges,
+                                                             &entry->version, error);
     if (volume == NULL ||
         !spot_find(&visit->spot, batch->resolver->shelf, volume, source, entry->plugin, error))
         return explain(visit, error);

@@ -403,7 +403,7 @@ conclude(Walk *walk)
 
     resolution->packages = g_ptr_array_new_with_free_func((GDestroyNotify)resolved_free);
     resolution->lock = lock_new();
-    if (package_has_own_content(walk->resolver->workspace))
+    if (package_has_own_content(walk->resolver->workspace, walk->resolver->pending))
         add_own_content(walk->resolver, resolution);
     for (guint i = 0; i < walk->manifest->dependencies->len; i++)
         spread_root(walk->visits->pdata[i]);

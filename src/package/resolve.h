@@ -11,6 +11,12 @@ Resolver *resolver_new(const Workspace *workspace, const Lock *lock);
 void resolver_free(Resolver *resolver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 
+/* Writes to local sources that the resolver sees as made. Add them before a source is opened. */
+Pending *resolver_pending(const Resolver *resolver);
+
+/* Has `source`, if the lock does not pin it yet, pinned at `revision` and not at its latest. */
+void resolver_start_from(Resolver *resolver, const Source *source, const char *revision);
+
 /* Turns what the user typed into Dependency* for the manifest: one per chosen plugin of a
  * marketplace ("*" is all of them), otherwise one. Names are those that `manifest` already has for
  * the same source, in which case nothing is opened and the pin stays; a new name never takes that

@@ -11,7 +11,13 @@ resolver_new(const Workspace *workspace, const Lock *lock)
 {
     Resolver *resolver = g_new(Resolver, 1);
 
-    *resolver = (Resolver){workspace, lock, shelf_new(workspace)};
+    *resolver = (Resolver){
+        .workspace = workspace,
+        .lock = lock,
+        .pending = pending_new(workspace),
+        .first_pins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    };
+    resolver->shelf = shelf_new(workspace, resolver->pending);
     return resolver;
 }
 
@@ -21,7 +27,37 @@ resolver_free(Resolver *resolver)
     if (resolver == NULL)
         return;
     shelf_free(resolver->shelf);
+    pending_free(resolver->pending);
+    g_hash_table_unref(resolver->first_pins);
     g_free(resolver);
+}
+
+Pending *
+resolver_pending(const Resolver *resolver)
+{
+    return resolver->pending;
+}
+
+static char *
+first_pin_key(const Resolver *resolver, const Source *source)
+{
+    g_autofree char *location = address_key(resolver->workspace, source);
+
+    return g_strjoin("\n", location, source->subpath, NULL);
+}
+
+void
+resolver_start_from(Resolver *resolver, const Source *source, const char *revision)
+{
+    g_hash_table_insert(resolver->first_pins, first_pin_key(resolver, source), g_strdup(revision));
+}
+
+const char *
+resolver_first_pin(const Resolver *resolver, const Source *source)
+{
+    g_autofree char *key = first_pin_key(resolver, source);
+
+    return g_hash_table_lookup(resolver->first_pins, key);
 }
 
 static bool
@@ -234,7 +270,7 @@ open_local(Resolver *resolver, const Resolved *resolved, GError **error)
     g_auto(Spot) spot = {0};
 
     if (g_str_equal(resolved->entry->name, OWN_CONTENT))
-        return package_open_own_content(resolver->workspace, error);
+        return package_open_own_content(resolver->workspace, resolver->pending, error);
     Volume *volume = shelf_open(resolver->shelf, resolved->source, NULL, error);
     if (volume == NULL || !spot_find(&spot, resolver->shelf, volume, resolved->source,
                                      resolved->entry->plugin, error))

@@ -7,8 +7,13 @@
 struct Resolver {
     const Workspace *workspace;
     const Lock *lock;
+    Pending *pending;
     Shelf *shelf;
+    GHashTable *first_pins;
 };
+
+/* What resolver_start_from was given for `source`, or NULL. */
+const char *resolver_first_pin(const Resolver *resolver, const Source *source);
 
 /* Opens `source` at the highest version that satisfies all of `ranges`, or at its own ref if they
  * are empty. `*version` is set if one was chosen. E_CONFLICT if no version will do. */

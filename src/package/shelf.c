@@ -9,6 +9,7 @@
 
 struct Shelf {
     const Workspace *workspace;
+    const Pending *pending;
     GMutex mutex;
     GPtrArray *volumes;
     GHashTable *by_key; /* A volume that was opened by ref is found by its revision too. */
@@ -28,11 +29,12 @@ volume_free(Volume *volume)
 }
 
 Shelf *
-shelf_new(const Workspace *workspace)
+shelf_new(const Workspace *workspace, const Pending *pending)
 {
     Shelf *shelf = g_new0(Shelf, 1);
 
     shelf->workspace = workspace;
+    shelf->pending = pending;
     shelf->volumes = g_ptr_array_new_with_free_func((GDestroyNotify)volume_free);
     shelf->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_mutex_init(&shelf->mutex);
@@ -81,16 +83,18 @@ reserve(Shelf *shelf, char *key, const Source *source, const char *revision)
 }
 
 static Tree *
-open_tree(const Workspace *workspace, Volume *volume, GError **error)
+open_tree(const Shelf *shelf, Volume *volume, GError **error)
 {
+    const Workspace *workspace = shelf->workspace;
+
     if (volume->source->kind != SOURCE_PATH)
         return source_open(workspace, volume->source, &volume->revision, error);
     g_autofree char *path = address_key(workspace, volume->source);
     if (fs_stamp_target(AT_FDCWD, path).type != FS_FILE)
-        return tree_open_folder(path, error);
+        return tree_open_pending(path, shelf->pending, error);
     volume->file = g_strdup(path_name(path));
     g_autofree char *parent = path_parent(path);
-    return tree_open_folder(parent, error);
+    return tree_open_pending(parent, shelf->pending, error);
 }
 
 static Volume *
@@ -101,7 +105,7 @@ load(Shelf *shelf, Volume *volume, bool afresh, GError **error)
     if (volume->tree == NULL && volume->error == NULL) {
         if (afresh)
             source_forget(shelf->workspace, volume->source, volume->revision);
-        volume->tree = open_tree(shelf->workspace, volume, &volume->error);
+        volume->tree = open_tree(shelf, volume, &volume->error);
     }
     if (volume->tree != NULL)
         return volume;

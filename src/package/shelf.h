@@ -19,7 +19,7 @@ typedef struct {
     bool prefetched;
 } Volume;
 
-Shelf *shelf_new(const Workspace *workspace);
+Shelf *shelf_new(const Workspace *workspace, const Pending *pending);
 void shelf_free(Shelf *shelf);
 
 /* As source_open, except that a SOURCE_PATH may name a single file. `revision` may be NULL. */

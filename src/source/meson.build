@@ -9,6 +9,7 @@ library_sources += files(
   'ini.c',
   'npm.c',
   'npmrc.c',
+  'pending.c',
   'registry.c',
   'semver.c',
   'snapshot.c',

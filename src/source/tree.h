@@ -7,6 +7,7 @@
 #include "base/content.h"
 #include "base/fs.h"
 #include "base/notes.h"
+#include "source/pending.h"
 
 typedef struct Tree Tree;
 
@@ -25,6 +26,9 @@ typedef struct {
 } Observation;
 
 Tree *tree_open_folder(const char *absolute_path, GError **error);
+
+/* The folder as it will be after `pending`, which may be NULL and must outlive the tree. */
+Tree *tree_open_pending(const char *absolute_path, const Pending *pending, GError **error);
 
 /* Another handle on the same files, with an empty list of observations. */
 Tree *tree_view(Tree *tree);

@@ -109,7 +109,7 @@ test_outfits_files_are_not_observed(void)
 
     g_assert_cmpint(g_mkdir_with_parents(rules, 0700), ==, 0);
     g_assert_true(g_file_set_contents(lock, "", 0, NULL));
-    g_autoptr(Package) package = package_open_own_content(&workspace, NULL);
+    g_autoptr(Package) package = package_open_own_content(&workspace, NULL, NULL);
     g_assert_true(package_load_items(package, NULL, NULL, NULL, NULL));
 
     g_autoptr(GPtrArray) observations = package_observations(package);

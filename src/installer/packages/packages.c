@@ -120,13 +120,36 @@ write_records(const Roster *roster, Wish *wish, GError **error)
     return true;
 }
 
+static void
+write_pending(const Project *project, Wish *wish)
+{
+    const GPtrArray *writes = pending_writes(project->pending);
+
+    for (guint i = 0; i < writes->len; i++) {
+        const PendingWrite *write = writes->pdata[i];
+
+        wish_write(wish, write->path, write->before, write->after,
+                   PUT_DURABLE | (write->executable ? PUT_EXECUTABLE : 0));
+    }
+}
+
+static bool
+prepare(Project *project, const Request *request, Wish *wish, GError **error)
+{
+    if (request->prepare != NULL && !request->prepare(project, wish, request->data, error))
+        return false;
+    write_pending(project, wish);
+    return true;
+}
+
 static bool
 plan(InstallerRun *run, GError **error)
 {
     PackagesRun *packages = run->data;
 
     packages->project = project_open(run->workspace, run->ledger, error);
-    if (packages->project == NULL)
+    if (packages->project == NULL ||
+        !prepare(packages->project, &packages->request, run->wish, error))
         return false;
     Roster *roster = packages->roster =
         roster_draw_up(packages->project, &packages->request, error);

@@ -23,6 +23,7 @@ project_open(const Workspace *workspace, Ledger *ledger, GError **error)
     platforms_detect(project->platforms, workspace, workspace->scope, ledger_made_for_others,
                      ledger);
     project->resolver = resolver_new(workspace, project->lock);
+    project->pending = resolver_pending(project->resolver);
     project->root_files = root_files_new(workspace);
     return g_steal_pointer(&project);
 }

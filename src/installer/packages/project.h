@@ -14,6 +14,7 @@ typedef struct {
     GBytes *manifest_before; /* NULL without a file. */
     Lock *lock;
     Resolver *resolver;
+    Pending *pending; /* The resolver's. See Request.prepare. */
     RootFiles *root_files;
 } Project;
 

@@ -1,7 +1,7 @@
 /* What the user asks of the package installer. A request of all zeroes is a bare `install`. */
 #pragma once
 
-#include "plan/plan.h"
+#include "installer/packages/project.h"
 
 typedef enum {
     VERB_INSTALL,
@@ -32,4 +32,9 @@ typedef struct {
     bool dev;
     bool frozen;
     bool strict;
+    /* Runs first, with the workspace locked, and may be NULL. It may change the manifest, add to
+     * the wish, and put files in `project->pending`: local sources are then rendered as they will
+     * be, and the files are written in the same transaction. */
+    bool (*prepare)(Project *project, Wish *wish, void *data, GError **error);
+    void *data;
 } Request;

@@ -84,13 +84,19 @@ member_fingerprint(const Member *member)
 }
 
 static bool
+has_pending_writes(const Roster *roster)
+{
+    return pending_writes(roster->project->pending)->len > 0;
+}
+
+static bool
 is_unchanged(const char *name, void *data)
 {
     const Roster *roster = data;
 
     /* Uninstalling one package must work whatever has become of the sources of the others. */
     return roster->request->verb == VERB_UNINSTALL ||
-           ledger_sources_unchanged(roster->project->ledger, name);
+           (!has_pending_writes(roster) && ledger_sources_unchanged(roster->project->ledger, name));
 }
 
 static bool
@@ -233,6 +239,8 @@ is_stale(const Roster *roster, const Member *member)
 
     if (member->platform_ids->len == 0)
         return false;
+    if (!member->resolved->remote && has_pending_writes(roster))
+        return true;
     if (request->verb == VERB_UNINSTALL)
         return member->named;
     if (request->verb == VERB_CHECK && member->resolved->remote)
