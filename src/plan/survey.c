@@ -236,13 +236,36 @@ add_claims_of_involved(Survey *survey, GError **error)
     return add_last_claims(survey, survey->wish->taken, error);
 }
 
-static Site *
-find_folded(GHashTable *folded, Slice path)
+/* The sites by folded path, for sifting thousands of other owners' claims. */
+typedef struct {
+    GHashTable *sites;
+    GHashTable *sketches;
+} FoldedSites;
+
+/* Equal for ASCII paths that differ only in case, and far cheaper than folding. NULL for others. */
+static gpointer
+sketch_of(Slice path)
 {
+    guint sum = 0;
+    guchar all_bits = 0;
+
+    for (size_t i = 0; i < path.size; i++) {
+        sum = sum * 33 + (guchar)(path.data[i] | ('a' - 'A'));
+        all_bits |= (guchar)path.data[i];
+    }
+    return all_bits < 0x80 ? GUINT_TO_POINTER(sum | 1) : NULL;
+}
+
+static Site *
+find_folded(const FoldedSites *folded, Slice path)
+{
+    gpointer sketch = sketch_of(path);
+
+    if (sketch != NULL && !g_hash_table_contains(folded->sketches, sketch))
+        return NULL;
     g_autofree char *text = slice_dup(path);
     g_autofree char *key = path_fold(text);
-
-    return g_hash_table_lookup(folded, key);
+    return g_hash_table_lookup(folded->sites, key);
 }
 
 static bool
@@ -252,7 +275,7 @@ is_surveyed(Slice path, void *folded)
 }
 
 static void
-add_held_claim(Survey *survey, GHashTable *folded, Claim *claim)
+add_held_claim(Survey *survey, const FoldedSites *folded, Claim *claim)
 {
     Site *site = survey_find(survey, claim->path);
 
@@ -271,24 +294,28 @@ add_claims_of_others(Survey *survey)
 {
     Receipt *receipt = survey->ledger->receipt;
     const GPtrArray *blocks = receipt_blocks(receipt);
-    g_autoptr(GHashTable) folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) sketches = g_hash_table_new(NULL, NULL);
+    FoldedSites folded = {sites, sketches};
     g_autoptr(GPtrArray) claims = g_ptr_array_new();
 
     if (blocks->len == 0 || survey->sites->len == 0)
         return;
     for (guint i = 0; i < survey->sites->len; i++) {
         Site *site = survey->sites->pdata[i];
+        char *key = path_fold(site->name);
 
-        g_hash_table_insert(folded, path_fold(site->name), site);
+        g_hash_table_add(sketches, sketch_of(slice_of(key)));
+        g_hash_table_insert(sites, key, site);
     }
     for (guint i = 0; i < blocks->len; i++) {
         const Block *block = blocks->pdata[i];
 
         if (rank_of(survey, block->owner.name) == 0)
-            receipt_select(receipt, block, is_surveyed, folded, claims);
+            receipt_select(receipt, block, is_surveyed, &folded, claims);
     }
     for (guint i = 0; i < claims->len; i++)
-        add_held_claim(survey, folded, claims->pdata[i]);
+        add_held_claim(survey, &folded, claims->pdata[i]);
 }
 
 bool
