@@ -375,7 +375,7 @@ source_will_do(const Draft *draft)
     bool readable = loose ? draft->conversion->own : prose->strict;
 
     return readable && !prose->altered &&
-           prose->toml == (node_get(draft->options, "body") != NULL) &&
+           prose->toml == (node_get_text(draft->options, "body") != NULL) &&
            header_says_the_same(draft) && slice_equal(draft_body(draft), prose->body);
 }
 
@@ -411,7 +411,7 @@ write_draft(Draft *draft)
 
         node_set_string(draft->fields, body_key, text);
     }
-    if (node_get(draft->options, "element_of") != NULL) {
+    if (node_get_text(draft->options, "element_of") != NULL) {
         draft->result->element = g_steal_pointer(&draft->fields);
         return;
     }

@@ -142,55 +142,71 @@ add_standing(const Piece *piece, guint index, size_t bytes[KIND_COUNT])
     }
 }
 
-/* `spent` is by platform and kind. The job that crosses a budget gets the warning. */
+/* One tool's account, over the jobs so far. */
+typedef struct {
+    size_t rule_bytes;
+    size_t skill_bytes;
+    size_t skills;
+} Spent;
+
+/* Adds `more` to `*spent`. The job that takes it past the route's `option` gets the warning. */
 static void
-spend(GHashTable *spent, const Rendering *rendering, const Reader *reader, Kind kind, size_t bytes)
+spend(const Rendering *rendering, const Reader *reader, Kind kind, const char *option,
+      const char *unit, size_t *spent, size_t more)
 {
     const Route *route = reader->routes[kind];
-    size_t budget = route == NULL ? 0 : (size_t)MAX(node_get_int(route->options, "budget", 0), 0);
+    size_t limit = route == NULL ? 0 : (size_t)MAX(node_get_int(route->options, option, 0), 0);
 
-    if (budget == 0)
-        return;
-    char *key = g_strconcat(reader->id, "/", kind_key(kind), NULL);
-    size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(spent, key));
-
-    g_hash_table_insert(spent, key, GSIZE_TO_POINTER(before + bytes));
-    if (before <= budget && before + bytes > budget)
+    if (limit > 0 && *spent <= limit && *spent + more > limit)
         notes_add(rendering->job->notes, NOTE_WARNING, reader->id, NULL,
-                  "the tool keeps only %zu characters of its %s in context and drops the rest; "
-                  "exclude some",
-                  budget, kind == KIND_SKILL ? "skills' descriptions" : kind_key(kind));
+                  "the tool shows the model only about %zu %s and drops the rest; exclude some",
+                  limit, unit);
+    *spent += more;
 }
 
 static void
-count_for_reader(const Rendering *rendering, guint index, GHashTable *spent)
+count_for_reader(const Rendering *rendering, guint index, GHashTable *accounts)
 {
     const Reader *reader = &g_array_index(rendering->readers, Reader, index);
     size_t bytes[KIND_COUNT] = {0};
     size_t total = 0;
+    size_t skills = 0;
 
     if (reader->id == NULL)
         return;
-    for (guint i = 0; i < rendering->pieces->len; i++)
-        add_standing(rendering->pieces->pdata[i], index, bytes);
+    for (guint i = 0; i < rendering->pieces->len; i++) {
+        const Piece *piece = rendering->pieces->pdata[i];
+        const Copy *used = piece->copies[index].used;
+
+        add_standing(piece, index, bytes);
+        skills += used != NULL && used->shape == SHAPE_SKILL && used->standing > 0;
+    }
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         total += bytes[kind];
-    spend(spent, rendering, reader, KIND_RULE, bytes[KIND_RULE]);
-    /* A tool that shows commands to the model lists them among its skills. */
-    spend(spent, rendering, reader, KIND_SKILL, bytes[KIND_SKILL] + bytes[KIND_COMMAND]);
     g_hash_table_insert(rendering->job->tokens, g_strdup(reader->id),
                         GUINT_TO_POINTER((total + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN));
+
+    if (!g_hash_table_contains(accounts, reader->id))
+        g_hash_table_insert(accounts, (char *)reader->id, g_new0(Spent, 1));
+    Spent *spent = g_hash_table_lookup(accounts, reader->id);
+
+    spend(rendering, reader, KIND_RULE, "budget", "characters of rules", &spent->rule_bytes,
+          bytes[KIND_RULE]);
+    /* A tool that shows commands to the model lists them among its skills. */
+    spend(rendering, reader, KIND_SKILL, "budget", "characters of skill descriptions",
+          &spent->skill_bytes, bytes[KIND_SKILL] + bytes[KIND_COMMAND]);
+    spend(rendering, reader, KIND_SKILL, "most", "skills", &spent->skills, skills);
 }
 
 void
 caps_count_tokens(const GPtrArray *renderings)
 {
-    g_autoptr(GHashTable) spent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) accounts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 
     for (guint i = 0; i < renderings->len; i++) {
         const Rendering *rendering = renderings->pdata[i];
 
         for (guint j = 0; j < rendering->readers->len; j++)
-            count_for_reader(rendering, j, spent);
+            count_for_reader(rendering, j, accounts);
     }
 }

@@ -95,7 +95,7 @@ try_native(const Piece *piece, Copy *copy, Kind kind)
     g_autofree char *wanted = native_name(piece, route);
     g_autofree char *name = own ? g_strdup(wanted) : acceptable_name(piece, copy, route, wanted);
     g_autofree char *universal = g_strdup_printf("%s/%s.md", kind_key(kind), name);
-    bool is_list = node_get(route->options, "element_of") != NULL;
+    bool is_list = node_get_text(route->options, "element_of") != NULL;
     copy->path = is_list ? g_strdup(route->to) : route_map(route, universal);
     if (copy->path != NULL) {
         copy->shape = SHAPE_NATIVE;

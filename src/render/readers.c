@@ -6,9 +6,7 @@
 static const char *
 folder_of(const Route *route)
 {
-    g_autofree char *fixed = g_strndup(route->to, strcspn(route->to, "*{"));
-    bool whole = fixed[0] == '\0' || g_str_equal(fixed, route->to);
-    g_autofree char *folder = whole ? g_strdup(fixed) : g_path_get_dirname(fixed);
+    g_autofree char *folder = pattern_folder(route->to);
 
     return g_intern_string(folder);
 }

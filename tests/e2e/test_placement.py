@@ -159,8 +159,10 @@ def test_an_item_excluded_for_one_tool_stays_out_of_its_sight(lab, ws):
 
 
 def test_a_tool_that_would_drop_descriptions_is_named(lab, ws):
-    files = {f"skills/s{n}/SKILL.md": skill(f"s{n}", description="d" * 1000) for n in range(31)}
-    assert "30000 characters" in install(lab, ws, files, "claude")
+    files = {f"skills/s{n}/SKILL.md": skill(f"s{n}", description="d" * 100) for n in range(301)}
+    report = install(lab, ws, files, "claude,codex")
+    assert "30000 characters" in report
+    assert "300 skills" in report
 
 
 def test_the_result_is_the_same_on_any_number_of_threads(lab):
