@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define REVISIONS_SEARCHED "20"
+#define RECENT_REVISIONS "--max-count=20"
 
 struct Ancestors {
     Ledger *ledger;
@@ -143,8 +143,7 @@ find_in_version(const Claim *claim, GBytes *version)
 static GBytes *
 find_committed(const Workspace *workspace, const Claim *claim)
 {
-    const char *list[] = {"git",       "rev-list", "-" REVISIONS_SEARCHED, "HEAD", "--",
-                          claim->path, NULL};
+    const char *list[] = {"git", "rev-list", RECENT_REVISIONS, "HEAD", "--", claim->path, NULL};
     g_autoptr(GBytes) revisions =
         workspace->scope == SCOPE_PROJECT ? ask_git(workspace, list) : NULL;
     Slice rest = slice_of_bytes(revisions);

@@ -20,6 +20,8 @@ plan_new(Ledger *ledger, const Wish *wish)
     plan->own_outputs = outputs_new();
     plan->empty_folders = g_hash_table_new(g_str_hash, g_str_equal);
     plan->spent_folders = g_hash_table_new(g_str_hash, g_str_equal);
+    plan->claimed =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     plan->changes = g_ptr_array_new();
     return plan;
 }
@@ -30,6 +32,7 @@ plan_free(Plan *plan)
     if (plan == NULL)
         return;
     g_ptr_array_unref(plan->changes);
+    g_hash_table_unref(plan->claimed);
     g_hash_table_unref(plan->spent_folders);
     g_hash_table_unref(plan->empty_folders);
     g_hash_table_unref(plan->footprints);
@@ -223,6 +226,7 @@ plan_make(Ledger *ledger, const Wish *wish, GError **error)
         !plan_folders(plan, error))
         return NULL;
     list_changes(plan);
+    plan_gather_claims(plan);
     return settle_if_empty(plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 

@@ -20,6 +20,7 @@ struct Plan {
     GPtrArray *own_outputs;    /* The ignore block. */
     GHashTable *empty_folders; /* To be made. */
     GHashTable *spent_folders; /* To go, if they are left empty. */
+    GHashTable *claimed;       /* Owner to the Want* that become its claims. */
     GPtrArray *changes;
     bool is_empty;
 };
@@ -57,7 +58,9 @@ void plan_load_footprints(Plan *plan);
 Footprint *plan_footprint(Plan *plan, const char *path); /* Adds an empty one if need be. */
 bool plan_folders(Plan *plan, GError **error);
 
-/* record.c. Owners that are not involved keep their block in `others`, if it has one. */
+/* record.c. */
+void plan_gather_claims(Plan *plan);
+/* Owners that are not involved keep their block in `others`, if it has one. */
 GBytes *plan_write_receipt(Plan *plan, const Receipt *others, GError **error);
 bool plan_is_involved(const Plan *plan, const char *owner);
 bool plan_changes_recipe(const Plan *plan, const char *owner);

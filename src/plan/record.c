@@ -22,35 +22,37 @@ plan_changes_recipe(const Plan *plan, const char *owner)
            g_strcmp0(before->recipe, ((const Owner *)owners->pdata[rank - 1])->recipe) != 0;
 }
 
-static GPtrArray *
-claims_of(GHashTable *by_owner, const char *owner)
+void
+plan_gather_claims(Plan *plan)
 {
-    GPtrArray *claims = g_hash_table_lookup(by_owner, owner);
-
-    if (claims == NULL) {
-        claims = g_ptr_array_new();
-        g_hash_table_insert(by_owner, (char *)owner, claims);
-    }
-    return claims;
-}
-
-/* Claim* by owner. */
-static GHashTable *
-new_claims(const Plan *plan, GError **error)
-{
-    g_autoptr(GHashTable) by_owner =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-
     for (guint i = 0; i < plan->survey->wants->len; i++) {
         Want *want = plan->survey->wants->pdata[i];
 
         if (!want->claimed)
             continue;
+        GPtrArray *wants = g_hash_table_lookup(plan->claimed, want->claim.from.owner);
+        if (wants == NULL) {
+            wants = g_ptr_array_new();
+            g_hash_table_insert(plan->claimed, (char *)want->claim.from.owner, wants);
+        }
+        g_ptr_array_add(wants, want);
+    }
+}
+
+static GPtrArray *
+new_claims(const Plan *plan, const char *owner, GError **error)
+{
+    const GPtrArray *wants = g_hash_table_lookup(plan->claimed, owner);
+    g_autoptr(GPtrArray) claims = g_ptr_array_sized_new(length_of(wants));
+
+    for (guint i = 0; i < length_of(wants); i++) {
+        Want *want = wants->pdata[i];
+
         if (want_digest(want, error) == NULL)
             return NULL;
-        g_ptr_array_add(claims_of(by_owner, want->claim.from.owner), &want->claim);
+        g_ptr_array_add(claims, &want->claim);
     }
-    return g_steal_pointer(&by_owner);
+    return g_steal_pointer(&claims);
 }
 
 static int
@@ -60,7 +62,7 @@ compare_owners(gconstpointer a, gconstpointer b)
 }
 
 static GPtrArray *
-future_owners(const Plan *plan, GHashTable *claims)
+future_owners(const Plan *plan)
 {
     static const Owner ignoring_all = {.name = OUTFIT_ITSELF, .recipe = IGNORE_ALL};
     static const Owner ignoring_some = {.name = OUTFIT_ITSELF};
@@ -75,7 +77,7 @@ future_owners(const Plan *plan, GHashTable *claims)
             g_ptr_array_add(owners, &block->owner);
     }
     bool ignores_all = plan_is_involved(plan, OUTFIT_ITSELF) && plan->wish->gitignore;
-    if (g_hash_table_contains(claims, OUTFIT_ITSELF) || (ignores_all && owners->len > 0))
+    if (g_hash_table_contains(plan->claimed, OUTFIT_ITSELF) || (ignores_all && owners->len > 0))
         g_ptr_array_add(owners, (Owner *)(ignores_all ? &ignoring_all : &ignoring_some));
     g_ptr_array_sort(owners, compare_owners);
     return owners;
@@ -120,35 +122,37 @@ GBytes *
 plan_write_receipt(Plan *plan, const Receipt *others, GError **error)
 {
     const Receipt *receipt = plan->ledger->receipt;
-    g_autoptr(GHashTable) claims = new_claims(plan, error);
-
-    if (claims == NULL)
-        return NULL;
-    g_autoptr(GPtrArray) owners = future_owners(plan, claims);
+    g_autoptr(GPtrArray) owners = future_owners(plan);
     g_autoptr(GPtrArray) footprints = future_footprints(plan);
-    GString *text = receipt_write_head(g_bytes_get_size(receipt_text(receipt)) +
-                                       (gsize)plan->survey->wants->len * BYTES_PER_CLAIM);
+    g_autoptr(GString) text = receipt_write_head(g_bytes_get_size(receipt_text(receipt)) +
+                                                 (gsize)plan->survey->wants->len * BYTES_PER_CLAIM);
+
     for (guint i = 0; i < owners->len; i++) {
         const Owner *owner = owners->pdata[i];
-        const Block *other = receipt_find(others, owner->name);
 
-        if (plan_is_involved(plan, owner->name))
-            write_block(receipt, owner, claims_of(claims, owner->name), text);
-        else
+        if (!plan_is_involved(plan, owner->name)) {
+            const Block *other = receipt_find(others, owner->name);
+
             block_copy(other != NULL ? other : receipt_find(receipt, owner->name), text);
+            continue;
+        }
+        g_autoptr(GPtrArray) claims = new_claims(plan, owner->name, error);
+        if (claims == NULL)
+            return NULL;
+        write_block(receipt, owner, claims, text);
     }
-    return receipt_write_end(text, footprints);
+    return receipt_write_end(g_steal_pointer(&text), footprints);
 }
 
 const char *
 plan_first_outdated(const Plan *plan, const char *owner)
 {
-    g_autoptr(GHashTable) claims = plan_is_involved(plan, owner) ? new_claims(plan, NULL) : NULL;
+    g_autoptr(GPtrArray) after =
+        plan_is_involved(plan, owner) ? new_claims(plan, owner, NULL) : NULL;
 
-    if (claims == NULL)
+    if (after == NULL)
         return NULL;
     const GPtrArray *before = ledger_claims(plan->ledger, owner);
-    GPtrArray *after = claims_of(claims, owner);
     claims_sort(after);
     for (guint i = 0; i < MAX(before->len, after->len); i++) {
         if (i >= before->len || i >= after->len)

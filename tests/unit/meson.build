@@ -8,6 +8,7 @@ unit_tests = [
   'doc',
   'edit',
   'txn',
+  'plan',
 ]
 
 foreach name : unit_tests
