@@ -65,17 +65,19 @@ def main() -> None:
     data, output = map(Path, sys.argv[1:])
     folder = data / "platforms"
     shared = data / "global.jsonc"
-    schema = data / "schemas" / "platforms.schema.json"
+    schemas = [data / "schemas" / f"{name}.schema.json" for name in ("manifest", "platforms")]
+    manifest, platforms = (c_string(path.read_text(encoding="utf-8")) for path in schemas)
     files = sorted(folder.glob("*.jsonc"), key=lambda path: path.stem)
     output.write_text(
         '#include "platform/builtin.h"\n\n'
         f"const Builtin BUILTINS[] = {{\n{''.join(map(row, files))}}};\n"
         f"const size_t BUILTIN_COUNT = {len(files)};\n"
         f"const char BUILTIN_GLOBAL[] = {c_json(load(shared))};\n"
-        f"const char PLATFORMS_SCHEMA[] = {c_string(schema.read_text(encoding='utf-8'))};\n",
+        f"const char MANIFEST_SCHEMA[] = {manifest};\n"
+        f"const char PLATFORMS_SCHEMA[] = {platforms};\n",
         encoding="utf-8",
     )
-    inputs = " ".join(str(path).replace(" ", "\\ ") for path in [folder, shared, schema, *files])
+    inputs = " ".join(str(path).replace(" ", "\\ ") for path in [folder, shared, *schemas, *files])
     Path(f"{output}.d").write_text(f"{output}: {inputs}\n", encoding="utf-8")
 
 

@@ -10,6 +10,7 @@
 typedef struct {
     PackagesRun packages; /* First, as the installer takes the run's data for one. */
     Invocation *call;
+    Reviewer reviewer; /* May be NULL. */
     Summary *summary;
 } Session;
 
@@ -87,6 +88,9 @@ review(InstallerRun *run, GError **error)
     Session *session = run->data;
 
     workspace_progress(run->workspace, NULL);
+    if (session->reviewer != NULL &&
+        !session->reviewer(session->call, run->plan, session->packages.request.data, error))
+        return false;
     session->summary = summary_new(session->packages.roster, run->wish, run->plan);
     return !option_given(session->call, "diff") || show_diff(session->call, run->plan, error);
 }
@@ -108,10 +112,10 @@ describe_run(const Invocation *call)
 }
 
 bool
-reconcile(Invocation *call, Request request, GError **error)
+reconcile_reviewed(Invocation *call, Request request, Reviewer reviewer, GError **error)
 {
     g_autofree char *label = describe_run(call);
-    Session session = {.packages.request = request, .call = call};
+    Session session = {.packages.request = request, .call = call, .reviewer = reviewer};
     g_auto(InstallerRun) run = {
         .installer = &PACKAGE_INSTALLER,
         .workspace = call->workspace,
@@ -128,4 +132,10 @@ reconcile(Invocation *call, Request request, GError **error)
     packages_run_clear(&session.packages);
     /* These commands are the installer, so its own code says more than the host's. */
     return done || error_unwrap(error);
+}
+
+bool
+reconcile(Invocation *call, Request request, GError **error)
+{
+    return reconcile_reviewed(call, request, NULL, error);
 }

@@ -21,3 +21,4 @@ extern const Builtin BUILTINS[]; /* Sorted by id. */
 extern const size_t BUILTIN_COUNT;
 extern const char BUILTIN_GLOBAL[];   /* JSON. */
 extern const char PLATFORMS_SCHEMA[]; /* The JSON Schema of platforms.jsonc. */
+extern const char MANIFEST_SCHEMA[];  /* That of openpackage.yml. */

@@ -33,6 +33,9 @@ bool ledger_made_for_others(const char *path, const char *id, void *ledger);
 bool ledger_sources_unchanged(Ledger *ledger, const char *owner);
 bool ledger_is_settled(Ledger *ledger, const char *owner, const Digest *fingerprint);
 
+/* The absolute paths that the owners were last rendered from, as far as this machine knows. */
+GPtrArray *ledger_source_paths(Ledger *ledger);
+
 /* Remembers what an owner was rendered from. Holds once the plan is committed or found empty.
  * `observations` is as tree_observations gives it. */
 void ledger_settle(Ledger *ledger, const char *owner, const Digest *fingerprint,

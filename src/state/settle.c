@@ -96,6 +96,22 @@ ledger_sources_unchanged(Ledger *ledger, const char *owner)
     return true;
 }
 
+GPtrArray *
+ledger_source_paths(Ledger *ledger)
+{
+    const GPtrArray *owners = ledger_owners(ledger);
+    GPtrArray *paths = strings_new();
+
+    for (guint i = 0; i < owners->len; i++) {
+        const Watch *watch = ledger_watch(ledger, ((const Owner *)owners->pdata[i])->name, false);
+
+        for (guint j = 0; watch != NULL && j < watch->sources->len; j++)
+            g_ptr_array_add(paths, workspace_path(ledger->workspace,
+                                                  g_array_index(watch->sources, Watched, j).path));
+    }
+    return paths;
+}
+
 static bool
 is_listed(Slice path, void *paths)
 {

@@ -32,6 +32,8 @@ typedef struct {
     bool dev;
     bool frozen;
     bool strict;
+    const GPtrArray *renewed; /* Owners to render even if they seem settled. */
+    bool only_renewed;        /* What is installed of the others stays as it is. */
     /* Runs first, with the workspace locked, and may be NULL. It may change the manifest, add to
      * the wish, and put files in `project->pending`: local sources are then rendered as they will
      * be, and the files are written in the same transaction. */

@@ -198,7 +198,7 @@ can_wait_for_a_target(const Roster *roster, const Member *member)
     const Request *request = roster->request;
 
     return request->verb == VERB_CHECK || request->verb == VERB_UNINSTALL ||
-           (!member->named && length_of(request->names) > 0);
+           request->only_renewed || (!member->named && length_of(request->names) > 0);
 }
 
 static bool
@@ -238,6 +238,10 @@ is_stale(const Roster *roster, const Member *member)
     Digest fingerprint = member_fingerprint(member);
 
     if (member->platform_ids->len == 0)
+        return false;
+    if (strings_contain(request->renewed, member->name))
+        return true;
+    if (request->only_renewed)
         return false;
     if (!member->resolved->remote && has_pending_writes(roster))
         return true;
