@@ -51,6 +51,7 @@ def row(path: Path) -> str:
         "id": c_string(path.stem),
         "name": c_string(definition["name"]),
         "aliases": c_strings(definition.get("aliases", [])),
+        "program": c_string(definition.get("program")),
         "root_dir": c_string(definition.get("rootDir")),
         "root_file": c_string(definition.get("rootFile")),
         "detection": c_strings(definition.get("detection")),

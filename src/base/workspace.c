@@ -74,6 +74,36 @@ workspace_path(const Workspace *workspace, const char *path)
     return *path == '/' ? g_strdup(path) : path_join(workspace->root, path);
 }
 
+char *
+workspace_untrusted_folder(const Workspace *workspace)
+{
+    g_autofree char *folder = g_strdup(workspace->cwd);
+    char *found = NULL;
+
+    while (*folder != '\0' && path_below(workspace->home, folder) == NULL) {
+        g_autofree char *git = path_join(folder, ".git");
+        char *parent = path_parent(folder);
+
+        if (found == NULL || g_str_equal(folder, workspace->root) ||
+            fs_stamp(AT_FDCWD, git).type != FS_ABSENT) {
+            g_free(found);
+            found = g_strdup(folder);
+        }
+        g_free(folder);
+        folder = parent;
+    }
+    return found;
+}
+
+bool
+leads_into_folder(const char *path, const char *folder)
+{
+    g_autofree char *real = fs_real_path(path);
+
+    return folder != NULL &&
+           (path_below(path, folder) != NULL || (real != NULL && path_below(real, folder) != NULL));
+}
+
 void
 workspace_say(const Workspace *workspace, const char *format, ...)
 {

@@ -68,6 +68,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 /* The absolute form of a path that is relative to the root, starts with "~/", or is absolute. */
 char *workspace_path(const Workspace *workspace, const char *path);
 
+/* The folder that may have come from a stranger: the git checkout or project around `cwd`, also
+ * with -g. NULL in the home folder and above it, which hold the user's own programs. */
+char *workspace_untrusted_folder(const Workspace *workspace);
+
+/* Whether the absolute `path` lies in `folder`, as written or through links. That may be NULL. */
+bool leads_into_folder(const char *path, const char *folder);
+
 void workspace_say(const Workspace *workspace, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void workspace_progress(const Workspace *workspace, const char *status);
 

@@ -153,6 +153,7 @@ read_handler(const HookReader *hooks, const Node *entry, Node **launch)
     handler->type = g_strdup(runs ? "command" : type);
     handler->command = runs ? read_command(source, started) : NULL;
     handler->timeout_ms = read_timeout(hooks, entry);
+    handler->launcher = g_strdup(node_get_text(started, "launcher"));
     handler->cwd = g_strdup(node_get_text(started != NULL ? started : source, "cwd"));
     handler->env = read_env(node_get(started != NULL ? started : source, "env"));
     handler->extras = reader_rest(source, KEYS(COMMAND_KEYS, GROUP_KEYS, "type", "args", "timeout",

@@ -193,9 +193,10 @@ launch_parse(const char *const *arguments)
     if (count <= at || !g_str_equal(arguments[0], "sh") ||
         !g_str_has_suffix(arguments[at], "/" LAUNCHER_PATH))
         return NULL;
-    at += g_strcmp0(arguments[at + 1], "-g") == 0 ? 2 : 1;
-
     Node *launch = node_new_map();
+
+    node_set_string(launch, "launcher", arguments[at]);
+    at += g_strcmp0(arguments[at + 1], "-g") == 0 ? 2 : 1;
     for (; at + 1 < count && !g_str_equal(arguments[at], "--"); at += 2)
         parse_option(launch, arguments[at], arguments[at + 1]);
     if (at + 1 < count) {

@@ -44,7 +44,8 @@ GPtrArray *launch_to_arguments(Launcher *launcher, const Launch *launch);
 char *launch_to_command(Launcher *launcher, const Launch *launch, bool defuse);
 
 /* Reads such arguments back into a map with those of `form`, `event`, `filter`, `cwd`, `env`,
- * `command` and `program` that were given. NULL if they do not start the launcher. */
+ * `command` and `program` that were given, and its own path as `launcher`. NULL if they do not
+ * start the launcher. */
 Node *launch_parse(const char *const *arguments);
 
 /* `word` anchored at the plugin's root if it is a relative path to a file of the package, else a

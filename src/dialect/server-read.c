@@ -100,6 +100,7 @@ read_local(const SettingReader *reader, const Node *entry, Server *server)
     read_program(reader, launched->len > 0 ? launched : words, server);
     if (server->args == NULL && reader_field(entry, KEYS("args")) != NULL && launch == NULL)
         server->args = strings_new();
+    server->launcher = g_strdup(node_get_text(launch, "launcher"));
     server->cwd = read_text(reader, reader_field(launch != NULL ? launch : entry, KEYS(CWD_KEYS)));
 
     g_autoptr(GPtrArray) passed = node_strings(node_get(entry, "env_vars"));

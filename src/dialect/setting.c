@@ -31,6 +31,7 @@ handler_free(Handler *handler)
     g_free(handler->type);
     g_free(handler->command);
     g_free(handler->cwd);
+    g_free(handler->launcher);
     node_free(handler->env);
     node_free(handler->extras);
     g_free(handler);
@@ -44,6 +45,7 @@ server_clear(Server *server)
     g_clear_pointer(&server->except_tools, g_ptr_array_unref);
     g_free(server->command);
     g_free(server->cwd);
+    g_free(server->launcher);
     g_free(server->url);
     node_free(server->env);
     node_free(server->headers);

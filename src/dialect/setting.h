@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *args;
     Node *env; /* A map of strings, like `headers`. */
     char *cwd;
+    char *launcher; /* The path of the one that a tool's config starts it through. */
     char *url;
     Node *headers;
     bool disabled;
@@ -36,7 +37,8 @@ typedef struct {
     char *type;        /* "command", or one that only its own tool can run, such as "prompt". */
     char *command;     /* A shell command. Set if and only if `type` is "command". */
     gint64 timeout_ms; /* 0 for the tool's default. */
-    char *cwd;         /* These two may be NULL. */
+    char *cwd;         /* These three may be NULL. */
+    char *launcher;    /* As a server's. */
     Node *env;
     Node *extras; /* Never NULL. */
 } Handler;

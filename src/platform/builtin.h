@@ -9,7 +9,8 @@ typedef struct {
     const char *id;
     const char *name;
     const char *const *aliases; /* Lists end with NULL. */
-    const char *root_dir;       /* These four may be NULL. */
+    const char *program;        /* These five may be NULL. */
+    const char *root_dir;
     const char *root_file;
     const char *const *detection;
     const char *user;       /* JSON: as much of the `user` block as detection reads. */

@@ -12,6 +12,8 @@ static const Field PLATFORM_FIELDS[] = {
     {.name = "name", .types = TYPE_STRING},
     {.name = "description", .types = TYPE_STRING},
     {.name = "aliases", .types = TYPE_STRINGS},
+    {.name = "program", .types = TYPE_STRING},
+    {.name = "rejects", .types = TYPE_MAP},
     {.name = "enabled", .types = TYPE_BOOL},
     {.name = "wellKnown", .types = TYPE_BOOL},
     {.name = "known", .types = TYPE_STRING, .choices = "client, vendor, second-hand"},
@@ -302,6 +304,7 @@ check_platform(Report *report, const Node *fields)
     }
     check_signals(report, fields);
     check_layout(report, fields);
+    check_values(report, node_get(fields, "rejects"), TYPE_STRINGS, true);
     if (node_is(user, NODE_MAP))
         report_check_fields(report, user, "'user'", USER_FIELDS);
     else if (node_get_bool(fields, "user", false))

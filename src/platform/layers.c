@@ -65,6 +65,22 @@ override(PlatformEntry *entry, const Node *fields, const char *file)
     entry->moved = entry->moved || node_get(fields, "rootDir") != NULL;
 }
 
+/* The doctor runs this program, so a cloned workspace has no say in it. */
+static void
+take_program(PlatformEntry *entry, Report *report, const Node *fields)
+{
+    const Node *program = node_get(fields, "program");
+
+    if (program == NULL || g_strcmp0(program->text, entry->platform.program) == 0)
+        return;
+    if (!g_str_has_prefix(report->file, "~/"))
+        report_warning(report, program, "'program' counts only in ~/" PLATFORMS_PATH);
+    else if (*program->text == '\0' || strchr(program->text, '/') != NULL)
+        report_error(report, program, "'program' is the name of a command on PATH");
+    else
+        set_text(&entry->platform.program, fields, "program");
+}
+
 static PlatformEntry *
 add_platform(Platforms *platforms, Report *report, const Node *fields)
 {
@@ -135,6 +151,7 @@ apply_document(Platforms *platforms, Report *report, const Node *document)
             continue;
         override(entry, fields, report->file);
         refresh_identity(entry, fields->key);
+        take_program(entry, report, fields);
         check_complete(report, entry, fields);
     }
 }

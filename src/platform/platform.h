@@ -16,6 +16,7 @@ typedef struct {
     char *id;
     char *name;
     GPtrArray *aliases;
+    char *program;  /* Its command on PATH, or NULL. Never a workspace's choice. */
     char *root_dir; /* In a project. Either may be NULL. */
     char *root_file;
     bool enabled;
@@ -29,6 +30,7 @@ typedef struct Platforms Platforms;
 
 /* Runs on every command, so it leaves flows unread until a target asks for them. */
 Platforms *platforms_load(const Workspace *workspace, GError **error);
+Platforms *platforms_new_builtin(void); /* Without any platforms.jsonc. */
 void platforms_free(Platforms *platforms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Platforms, platforms_free)
 

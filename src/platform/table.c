@@ -18,6 +18,7 @@ entry_free(PlatformEntry *entry)
     g_free(entry->platform.id);
     g_free(entry->platform.name);
     g_ptr_array_unref(entry->platform.aliases);
+    g_free(entry->platform.program);
     g_free(entry->platform.root_dir);
     g_free(entry->platform.root_file);
     g_free(entry->platform.signal);
@@ -43,6 +44,7 @@ entry_new_builtin(const Builtin *builtin)
 
     entry->builtin = builtin;
     entry->platform.name = g_strdup(builtin->name);
+    entry->platform.program = g_strdup(builtin->program);
     entry->platform.root_dir = g_strdup(builtin->root_dir);
     entry->platform.root_file = g_strdup(builtin->root_file);
     entry->platform.well_known = builtin->well_known;

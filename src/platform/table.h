@@ -22,9 +22,6 @@ struct Platforms {
     GHashTable *targets; /* Owned by target.c, and NULL until it is first called. */
 };
 
-/* The built-in platforms alone. */
-Platforms *platforms_new_builtin(void);
-
 /* By id, else by alias, in any letter case. NULL if there is none. */
 PlatformEntry *platforms_find_entry(const Platforms *platforms, const char *name);
 PlatformEntry *platforms_add_entry(Platforms *platforms, const char *id);

@@ -20,7 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 bool scratch_write(const Scratch *scratch, const char *name, const char *text, gssize size,
                    GError **error);
 
-/* Keeps a server's last answer to `question`, for --offline alone. */
+/* Keeps the last answer to `question`. A server's is for --offline alone. */
 void cache_remember(const Workspace *workspace, const char *question, const char *answer);
 
 /* That answer, or E_OFFLINE naming `subject`. */

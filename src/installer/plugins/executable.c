@@ -13,38 +13,6 @@
 #define TIMEOUT_VARIABLE "OUTFIT_PLUGIN_TIMEOUT"
 #define STDERR_BYTES_SHOWN 65536
 
-/* The folder that may have come from a stranger: the git checkout or project around `cwd`, also
- * with -g. NULL in the home folder and above it, which hold the user's own programs. */
-static char *
-find_untrusted_folder(const Workspace *workspace)
-{
-    g_autofree char *folder = g_strdup(workspace->cwd);
-    char *found = NULL;
-
-    while (*folder != '\0' && path_below(workspace->home, folder) == NULL) {
-        g_autofree char *git = path_join(folder, ".git");
-        char *parent = path_parent(folder);
-
-        if (found == NULL || g_str_equal(folder, workspace->root) ||
-            fs_stamp(AT_FDCWD, git).type != FS_ABSENT) {
-            g_free(found);
-            found = g_strdup(folder);
-        }
-        g_free(folder);
-        folder = parent;
-    }
-    return found;
-}
-
-static bool
-leads_into(const char *path, const char *untrusted)
-{
-    g_autofree char *real = fs_real_path(path);
-
-    return untrusted != NULL && (path_below(path, untrusted) != NULL ||
-                                 (real != NULL && path_below(real, untrusted) != NULL));
-}
-
 static void
 find_in_folder(const char *folder, const char *untrusted, GTree *programs)
 {
@@ -57,7 +25,7 @@ find_in_folder(const char *folder, const char *untrusted, GTree *programs)
         g_autofree char *program = path_join(folder, name);
         if (plugin_id_is_valid(id) && g_tree_lookup(programs, id) == NULL &&
             fs_stamp_target(AT_FDCWD, program).type == FS_FILE && access(program, X_OK) == 0 &&
-            !leads_into(folder, untrusted) && !leads_into(program, untrusted))
+            !leads_into_folder(folder, untrusted) && !leads_into_folder(program, untrusted))
             g_tree_insert(programs, g_strdup(id), g_steal_pointer(&program));
     }
 }
@@ -72,7 +40,7 @@ GTree *
 executables_find(const Workspace *workspace)
 {
     GTree *programs = g_tree_new_full(compare_ids, NULL, g_free, g_free);
-    g_autofree char *untrusted = find_untrusted_folder(workspace);
+    g_autofree char *untrusted = workspace_untrusted_folder(workspace);
     const char *path = g_getenv("PATH");
     g_auto(GStrv) folders = g_strsplit(path == NULL ? "" : path, ":", -1);
 
