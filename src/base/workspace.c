@@ -132,7 +132,7 @@ workspace_confirm(const Workspace *workspace, const char *question, const char *
     if (workspace->yes)
         return true;
     if (workspace->console.confirm == NULL)
-        return fail(error, E_NEEDS_ANSWER, "there is no terminal to ask on: %s\n%s", question,
-                    advice);
+        return fail(error, E_NEEDS_ANSWER, "\"%s\" needs an answer, and there is no terminal\n%s",
+                    question, advice);
     return workspace->console.confirm(question, answer, error);
 }

@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* Past these, a summary gives counts and -v the rest. */
-#define SUBJECTS_SHOWN 3
+#define SUBJECTS_SHOWN 2
+#define PLATFORMS_SHOWN 6
 #define GROUPS_SHOWN 8
 
 enum {
@@ -33,22 +34,27 @@ note_group_free(gpointer data)
     g_free(group);
 }
 
+/* A summary leaves out the package where it can, as the lines above it name the packages. */
 static char *
-subject_of(const Note *note)
+subject_of(const Note *note, bool in_full)
 {
     bool own = note->package == NULL || g_str_equal(note->package, OWN_CONTENT);
+    bool about_a_tool = note->platform != NULL;
 
+    if (own || (about_a_tool && !in_full))
+        return g_strdup(note->subject);
     if (note->subject == NULL)
-        return own ? NULL : g_strdup(note->package);
-    return own ? g_strdup(note->subject) : g_strdup_printf("%s: %s", note->package, note->subject);
+        return g_strdup(note->package);
+    return g_strdup_printf("%s: %s", note->package, note->subject);
 }
 
 static void
-join_group(NoteGroup *group, const Note *note)
+join_group(NoteGroup *group, const Note *note, bool in_full)
 {
-    g_autofree char *subject = subject_of(note);
+    g_autofree char *subject = subject_of(note, in_full);
 
-    if (note->platform != NULL)
+    /* A step to take in a tool names the tool itself. */
+    if (note->platform != NULL && (note->level != NOTE_INFO || note->subject != NULL))
         strings_add_once(group->platforms, note->platform);
     if (subject != NULL && !g_hash_table_contains(group->seen, subject)) {
         g_hash_table_add(group->seen, subject);
@@ -57,7 +63,7 @@ join_group(NoteGroup *group, const Note *note)
 }
 
 static GPtrArray *
-group_notes(const GPtrArray *notes, guint first, NoteLevel level)
+group_notes(const GPtrArray *notes, guint first, NoteLevel level, bool in_full)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(note_group_free);
     g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
@@ -75,7 +81,7 @@ group_notes(const GPtrArray *notes, guint first, NoteLevel level)
             g_hash_table_insert(by_text, note->text, group);
             g_ptr_array_add(groups, group);
         }
-        join_group(group, note);
+        join_group(group, note, in_full);
     }
     return groups;
 }
@@ -100,7 +106,7 @@ describe_group(const NoteGroup *group, bool in_full)
     g_string_append(line, group->text);
     if (group->platforms->len > 0) {
         g_string_append(line, " [");
-        append_some(line, group->platforms, in_full ? G_MAXUINT : 2 * SUBJECTS_SHOWN);
+        append_some(line, group->platforms, in_full ? G_MAXUINT : PLATFORMS_SHOWN);
         g_string_append_c(line, ']');
     }
     if (several) {
@@ -115,7 +121,7 @@ static void
 print_level(const Invocation *call, NoteLevel level, FILE *stream, const char *prefix)
 {
     g_autoptr(GPtrArray) groups =
-        group_notes(notes_list(call->workspace->notes), call->notes_shown, level);
+        group_notes(notes_list(call->workspace->notes), call->notes_shown, level, call->verbose);
     guint shown =
         call->verbose || level == NOTE_INFO ? groups->len : MIN(groups->len, GROUPS_SHOWN);
 
@@ -125,22 +131,31 @@ print_level(const Invocation *call, NoteLevel level, FILE *stream, const char *p
         g_autofree char *line = describe_group(groups->pdata[i], call->verbose);
 
         print_to(stream, STYLE_WARN, "%s", prefix);
-        print_to(stream, STYLE_PLAIN, "%s\n", line);
+        if (terminal_width(stream) > 0)
+            print_wrapped(stream, line, (guint)strlen(prefix), 4);
+        else
+            print_to(stream, STYLE_PLAIN, "%s\n", line);
     }
     if (shown < groups->len)
         print_to(stream, STYLE_DIM, "%s%u more; -v shows all\n", prefix, groups->len - shown);
 }
 
-void
-report_notes(Invocation *call)
+static void
+print_notes(Invocation *call, bool with_news)
 {
     if (call->json || call->workspace == NULL)
         return;
     print_level(call, NOTE_WARNING, stderr, "warning: ");
     print_level(call, NOTE_LOSS, stderr, "  ");
-    if (!call->quiet)
+    if (with_news && !call->quiet)
         print_level(call, NOTE_INFO, stdout, "");
     call->notes_shown = notes_list(call->workspace->notes)->len;
+}
+
+void
+report_notes(Invocation *call)
+{
+    print_notes(call, true);
 }
 
 static void
@@ -180,7 +195,7 @@ file_notes(const Invocation *call)
             g_autoptr(GPtrArray) alone = g_ptr_array_new();
 
             g_ptr_array_add(alone, (gpointer)note);
-            g_autoptr(GPtrArray) groups = group_notes(alone, 0, note->level);
+            g_autoptr(GPtrArray) groups = group_notes(alone, 0, note->level, true);
             g_autofree char *sentence = describe_group(groups->pdata[0], true);
             node_append(warnings, node_new_string(sentence));
         }
@@ -232,7 +247,8 @@ report_outcome(Invocation *call, const GError *error)
     if (call->json) {
         print_json(call, error);
     } else {
-        report_notes(call);
+        /* News of what a failed run would have done is not true. */
+        print_notes(call, error == NULL);
         if (error != NULL)
             print_error(error);
     }
