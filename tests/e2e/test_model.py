@@ -144,10 +144,10 @@ class World:
     def clone(self):
         self.ws.commit()
         self.ws = self.ws.clone(self.token("clone"))
-        self.history = []
         if self.ignores:
             self.mine &= tokens_in(self.ws.users_files())
         self.outfit("install", pins=self.pins)
+        self.history = []
 
     def check(self):
         present = tokens_in(self.ws.users_files())
