@@ -13,6 +13,7 @@ plan_new(Ledger *ledger, const Wish *wish)
     plan->ledger = ledger;
     plan->wish = wish;
     plan->ancestors = ancestors_new(ledger, wish);
+    plan->notes = notes_new();
     plan->conflicts = strings_new();
     plan->new_bases = g_ptr_array_new();
     plan->footprints = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -38,6 +39,7 @@ plan_free(Plan *plan)
     g_hash_table_unref(plan->footprints);
     g_ptr_array_unref(plan->new_bases);
     g_ptr_array_unref(plan->conflicts);
+    notes_free(plan->notes);
     ancestors_free(plan->ancestors);
     survey_free(plan->survey);
     g_ptr_array_unref(plan->own_outputs);
@@ -225,6 +227,7 @@ plan_make(Ledger *ledger, const Wish *wish, GError **error)
         !for_each_site(plan, plan_parts, error) || !check_conflicts(plan, error) ||
         !plan_folders(plan, error))
         return NULL;
+    notes_take(ledger->workspace->notes, plan->notes, NULL);
     list_changes(plan);
     plan_gather_claims(plan);
     return settle_if_empty(plan, error) ? g_steal_pointer(&plan) : NULL;

@@ -13,6 +13,7 @@ struct Plan {
     const Wish *wish;
     Survey *survey;
     Ancestors *ancestors;
+    Notes *notes;           /* Held back until the plan stands: a refused one has merged nothing. */
     GPtrArray *conflicts;   /* Strings. */
     GPtrArray *new_bases;   /* Want*, for what staging will not show to the watcher. */
     GHashTable *footprints; /* Path to Footprint*, as they will be. */

@@ -7,7 +7,7 @@ plan_note(Plan *plan, NoteLevel level, const Claim *about, const char *text)
     g_autofree char *subject = claim_describe(about);
 
     notes_add(notes, level, NULL, subject, "%s", text);
-    notes_take(plan->ledger->workspace->notes, notes, about->from.owner);
+    notes_take(plan->notes, notes, about->from.owner);
 }
 
 const Claim *

@@ -180,8 +180,11 @@ fields_write(const char *const *fields, guint count, GString *out)
     for (guint i = 0; i < count; i++) {
         if (fields[i] != NULL)
             field_write(fields[i], out);
-        g_string_append_c(out, i + 1 < count ? '\t' : '\n');
+        /* Readers drop the spaces that end a line, so a tab guards those of the last field. */
+        if (i + 1 < count || out->str[out->len - 1] == ' ')
+            g_string_append_c(out, '\t');
     }
+    g_string_append_c(out, '\n');
 }
 
 static void

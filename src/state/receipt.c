@@ -364,13 +364,17 @@ static bool
 add_lines(Receipt *draft, Slice text, const char *name, GError **error)
 {
     ConflictSide side = SIDE_BOTH;
+    bool has_version = slice_trim(text).size == 0;
     guint number = 0;
 
     for (Slice line; slice_next_line(&text, &line);) {
         number++;
+        while (line.size > 0 && line.data[line.size - 1] == ' ')
+            line.size--;
         if (conflict_step(line, &side)) {
             draft->healed = true;
         } else if (slice_has_prefix(line, VERSION_WORD)) {
+            has_version = true;
             if (!slice_equal(slice_trim(line), slice_of(VERSION_LINE)))
                 return fail_at(error, E_INVALID, name, number,
                                "this format is of a newer outfit\nUpgrade outfit.");
@@ -381,7 +385,9 @@ add_lines(Receipt *draft, Slice text, const char *name, GError **error)
                            "Restore the file from git, or delete the line.");
         }
     }
-    return true;
+    return has_version ||
+           fail_at(error, E_INVALID, name, 1,
+                   "the line \"" VERSION_LINE "\" is missing\nRestore the file from git.");
 }
 
 Receipt *

@@ -157,7 +157,10 @@ def test_a_conflict_stops_the_run_until_it_is_decided(ws, kit, name, policy, pre
 def test_a_conflict_in_a_config_entry_never_leaves_markers(ws, kit):
     replace(ws, ".mcp.json", '"-v"', '"-q"')
     kit.write({"mcp.jsonc": server(args=["-x"], command="db2")})
-    assert ".mcp.json (mcpServers.db)" in ws.refuses("update")
+    replace(ws, SKILL, "one", "mine")
+    kit.write({SOURCE: skill("s", text(last="new"))})
+    said = ws.refuses("update")
+    assert ".mcp.json (mcpServers.db)" in said and "merged" not in said
     ws.run("update", "--conflicts", "markers")
     merged = ws.read_json(".mcp.json")["mcpServers"]["db"]
     assert (merged["command"], merged["args"]) == ("db2", ["-q"])

@@ -299,6 +299,17 @@ def test_a_receipt_that_cannot_be_read_is_named_with_its_line(ws, kit, line, sai
     assert "outfit.receipt:1:" in output and said in output
 
 
+def test_a_receipt_saved_by_an_editor_reads_the_same_or_is_refused(ws, kit):
+    before = ws.users_files()
+    ws.run("install", kit)
+    receipt = ws.read(RECEIPT)
+    assert "outfit.receipt:1" in ws.write({RECEIPT: receipt.replace("\n", "\r")}).refuses("install")
+    ws.write({RECEIPT: "\ufeff" + receipt.replace("\n", " \r\n\r\n")})
+    ws.run("status", "--check")
+    ws.run("uninstall", "kit")
+    assert ws.users_files() == before
+
+
 def test_odd_keys_survive_the_receipt(ws, lab):
     before = ws.write({".mcp.json": "{ }"}).users_files()
     servers = {name: {"command": "x"} for name in ("a/b~1", "c.d", "é f")}
