@@ -12,6 +12,7 @@ layers = [
   'plan',
   'installer',
   'publish',
+  'author',
 ]
 
 library_sources = data_sources

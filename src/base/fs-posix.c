@@ -1,6 +1,7 @@
 #include "base/fs.h"
 
 #include "base/limits.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -193,4 +194,17 @@ fs_remove_tree(const char *path, GError **error)
             return false;
     }
     return rmdir(path) == 0 || errno == ENOENT || fail_errno(error, "remove", path);
+}
+
+char *
+fs_real_path_to_be(const char *absolute_path)
+{
+    char *real = fs_real_path(absolute_path);
+
+    if (real != NULL)
+        return real;
+    g_autofree char *path = g_canonicalize_filename(absolute_path, "/");
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *real_parent = fs_real_path_to_be(parent);
+    return g_build_filename(real_parent, path_name(path), NULL);
 }

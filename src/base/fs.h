@@ -49,5 +49,8 @@ GPtrArray *fs_list(const char *path, GError **error);
 /* The path with every link resolved, or NULL if it does not exist. */
 char *fs_real_path(const char *path);
 
+/* The same for as much of the path as exists, with the rest after it. */
+char *fs_real_path_to_be(const char *absolute_path);
+
 /* For outfit's own caches and scratch folders. Never follows a link. */
 bool fs_remove_tree(const char *path, GError **error);

@@ -265,6 +265,10 @@ queue_changes(const Plan *plan, Transaction *txn)
     g_hash_table_iter_init(&iter, plan->spent_folders);
     for (gpointer path; g_hash_table_iter_next(&iter, &path, NULL);)
         transaction_remove_folder(txn, path);
+    for (guint i = 0; i < plan->wish->emptied->len; i++) {
+        if (!g_hash_table_contains(plan->spent_folders, plan->wish->emptied->pdata[i]))
+            transaction_remove_folder(txn, plan->wish->emptied->pdata[i]);
+    }
 }
 
 typedef struct {

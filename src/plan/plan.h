@@ -24,7 +24,8 @@ typedef struct {
     GPtrArray *departed; /* The names of owners that go altogether. */
     /* Files that nobody owns: manifest, lock, authored content. Made by wish_write. */
     GPtrArray *writes;
-    GPtrArray *taken; /* Claim*, made by wish_take. */
+    GPtrArray *emptied; /* Folders that go if those writes leave them empty. */
+    GPtrArray *taken;   /* Claim*, made by wish_take. */
     ClashPolicy clashes;
     EditPolicy edits;
     /* List every generated file in the ignore block, not just `untracked` ones. An installer that

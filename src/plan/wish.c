@@ -43,6 +43,7 @@ wish_new(void)
     wish->owners = g_ptr_array_new_with_free_func(owner_free);
     wish->departed = strings_new();
     wish->writes = g_ptr_array_new_with_free_func(write_free);
+    wish->emptied = strings_new();
     wish->taken = g_ptr_array_new_with_free_func(taken_free);
     return wish;
 }
@@ -56,6 +57,7 @@ wish_free(Wish *wish)
     g_ptr_array_unref(wish->owners);
     g_ptr_array_unref(wish->departed);
     g_ptr_array_unref(wish->writes);
+    g_ptr_array_unref(wish->emptied);
     g_ptr_array_unref(wish->taken);
     g_free(wish);
 }

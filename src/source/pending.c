@@ -46,20 +46,6 @@ pending_free(Pending *pending)
     g_free(pending);
 }
 
-/* Resolves the links in as much of the path as exists. */
-static char *
-real_path_to_be(const char *absolute_path)
-{
-    char *real = fs_real_path(absolute_path);
-
-    if (real != NULL)
-        return real;
-    g_autofree char *path = g_canonicalize_filename(absolute_path, "/");
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *real_parent = real_path_to_be(parent);
-    return g_build_filename(real_parent, path_name(path), NULL);
-}
-
 static void
 add_name(Pending *pending, const char *path)
 {
@@ -80,7 +66,7 @@ void
 pending_put(Pending *pending, const char *path, GBytes *before, Content *after, bool executable)
 {
     g_autofree char *absolute = workspace_path(pending->workspace, path);
-    g_autofree char *real = real_path_to_be(absolute);
+    g_autofree char *real = fs_real_path_to_be(absolute);
     PendingWrite *write = g_hash_table_lookup(pending->by_path, real);
 
     if (write == NULL) {
@@ -108,7 +94,7 @@ pending_find(const Pending *pending, const char *absolute_path)
 {
     if (length_of(pending_writes(pending)) == 0)
         return NULL;
-    g_autofree char *real = real_path_to_be(absolute_path);
+    g_autofree char *real = fs_real_path_to_be(absolute_path);
     return g_hash_table_lookup(pending->by_path, real);
 }
 
@@ -117,7 +103,7 @@ pending_names(const Pending *pending, const char *absolute_folder)
 {
     if (length_of(pending_writes(pending)) == 0)
         return NULL;
-    g_autofree char *real = real_path_to_be(absolute_folder);
+    g_autofree char *real = fs_real_path_to_be(absolute_folder);
     return g_hash_table_lookup(pending->names, real);
 }
 

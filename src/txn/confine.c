@@ -1,6 +1,8 @@
 #include "txn/confine.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
+#include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -32,19 +34,6 @@ fence_free(Fence *fence)
     g_free(fence);
 }
 
-/* Resolves the links in as much of an absolute path as exists. */
-static char *
-resolve(const char *path)
-{
-    char *real = fs_real_path(path);
-
-    if (real != NULL)
-        return real;
-    g_autofree char *parent = path_parent(path);
-    g_autofree char *real_parent = resolve(parent);
-    return path_join(real_parent, path_name(path));
-}
-
 static void
 allow_outside(Fence *fence, const char *base, const char *name)
 {
@@ -52,7 +41,44 @@ allow_outside(Fence *fence, const char *base, const char *name)
         return;
     char *folder = g_canonicalize_filename(name, base);
     g_ptr_array_add(fence->outside, folder);
-    g_ptr_array_add(fence->outside, resolve(folder));
+    g_ptr_array_add(fence->outside, fs_real_path_to_be(folder));
+}
+
+/* Holds a file for each admitted folder, with its path. */
+static char *
+admissions_folder(const Workspace *workspace)
+{
+    Digest project = digest_of(workspace->root, strlen(workspace->root));
+
+    return g_build_filename(g_get_user_state_dir(), "outfit-admitted", digest_hex(&project).text,
+                            NULL);
+}
+
+bool
+fence_admit(const Workspace *workspace, const char *folder, GError **error)
+{
+    Digest name = digest_of(folder, strlen(folder));
+    g_autofree char *admissions = admissions_folder(workspace);
+    g_autofree char *path = path_join(admissions, digest_hex(&name).text);
+
+    if (g_mkdir_with_parents(admissions, 0700) != 0)
+        return fail_errno(error, "make the folder", admissions);
+    return g_file_set_contents(path, folder, -1, error) || error_wrap(error, E_IO);
+}
+
+static void
+allow_admitted(Fence *fence)
+{
+    g_autofree char *admissions = admissions_folder(fence->workspace);
+    g_autoptr(GPtrArray) names = fs_list(admissions, NULL);
+
+    for (guint i = 0; i < length_of(names); i++) {
+        g_autofree char *path = path_join(admissions, names->pdata[i]);
+        g_autoptr(GBytes) folder = fs_read(path, LIMIT_CONFIG_BYTES, NULL);
+
+        if (slice_has_prefix(slice_of_bytes(folder), "/"))
+            g_ptr_array_add(fence->outside, slice_dup(slice_of_bytes(folder)));
+    }
 }
 
 static bool
@@ -63,6 +89,7 @@ is_allowed_outside(Fence *fence, const char *path, bool is_folder)
         allow_outside(fence, fence->workspace->home, ".codex/prompts");
         allow_outside(fence, g_getenv("CODEX_HOME"), "prompts");
         allow_outside(fence, g_get_user_state_dir(), "outfit");
+        allow_admitted(fence);
     }
     for (guint i = 0; i < fence->outside->len; i++) {
         const char *folder = fence->outside->pdata[i];

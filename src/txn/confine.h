@@ -2,7 +2,8 @@
  * on every path of a journal, whatever the layers above have checked.
  *
  * No run writes in .state/. A project run stays in the project, out of .git and off links, but for
- * the launchers in Codex's prompts folder and outfit's folder in the user's state. */
+ * the launchers in Codex's prompts folder, outfit's folder in the user's state, and the packages
+ * that the user has had this project write to on this machine. */
 #pragma once
 
 #include "base/workspace.h"
@@ -17,3 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fence, fence_free)
 
 /* The path is relative to the root, or absolute if it lies outside. Fails with E_UNSAFE. */
 bool fence_check(Fence *fence, const Step *step, GError **error);
+
+/* Lets this project's transactions write below `folder`, a real path outside it. That is recorded
+ * in the user's state, which no clone brings along, so that recovery and undo may go there too. */
+bool fence_admit(const Workspace *workspace, const char *folder, GError **error);

@@ -1,0 +1,4 @@
+library_sources += files(
+  'changeset.c',
+  'studio.c',
+)
