@@ -271,14 +271,26 @@ prefers_former(const FlowContext *context, const char *current, const char *form
     return !path_exists(context, folder) && path_exists(context, former_top);
 }
 
+static void
+note_declined(const FlowContext *context, const Node *flow)
+{
+    g_autoptr(GPtrArray) from = universal_patterns(context, flow, "from", NULL);
+
+    if (context->entry->users_flows && context->target->platform == &context->entry->platform &&
+        length_of(from) > 0)
+        context->target->declines[kind_of_flow(flow, from->pdata[0])] = true;
+}
+
 static bool
 export_places(const FlowContext *context, const Node *flow, const Node *to, bool invert,
               GError **error)
 {
     const Node *pending = NULL;
 
-    if (!flow_may_apply(context, flow, &pending))
+    if (!flow_may_apply(context, flow, &pending)) {
+        note_declined(context, flow);
         return true;
+    }
     const Node *formerly = context->workspace->scope == SCOPE_PROJECT && !context->entry->moved
                                ? node_get(flow, "formerly")
                                : NULL;

@@ -62,6 +62,7 @@ override(PlatformEntry *entry, const Node *fields, const char *file)
     merge_fields(entry_definition(entry), fields);
     entry->file = file;
     entry->line = fields->line;
+    entry->users_flows |= node_get(fields, "flows") != NULL || node_get(fields, "export") != NULL;
     entry->moved = entry->moved || node_get(fields, "rootDir") != NULL;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     Node *definition;       /* NULL until it is asked for or overridden. */
     const char *file;       /* The last platforms.jsonc that changed it, or NULL. */
     guint line;
+    bool users_flows;
     bool moved; /* Its rootDir is the user's choice, so no former place counts. */
 } PlatformEntry;
 

@@ -30,6 +30,9 @@ typedef struct {
     GPtrArray *imports; /* Route*, from the tool's files to the universal layout. */
     /* By kind, the other folders and files that the tool loads, as strings. May be NULL. */
     GPtrArray *also_reads[KIND_COUNT];
+    /* By kind: a flow that the user wrote for it has a false condition. Without another route the
+     * tool gets no such item, in any form, and that is no loss. */
+    bool declines[KIND_COUNT];
     const Node *trust; /* By kind's key, the step left to the user in this scope. May be NULL. */
     const Node *definition;
 } Target;

@@ -64,7 +64,8 @@ selection_includes(const RenderJob *job, const Item *item, const Target *target)
 {
     const char *id = target->platform == NULL ? NULL : target->platform->id;
 
-    if (is_excluded(job->dependency, item, target->platform))
+    if (is_excluded(job->dependency, item, target->platform) ||
+        (target->declines[item->kind] && target_route(target, item->kind) == NULL))
         return false;
     if (item->only_for != NULL)
         return g_strcmp0(item->only_for, id) == 0;

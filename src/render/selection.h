@@ -3,8 +3,8 @@
 
 #include "render/render.h"
 
-/* False if the manifest excludes the item for this target, if it is a variant for another
- * platform, or if a variant for this one displaces it. */
+/* False if the manifest or a condition excludes the item for this target, if it is a variant for
+ * another platform, or if a variant for this one displaces it. */
 bool selection_includes(const RenderJob *job, const Item *item, const Target *target);
 
 /* The item's name after the job's renames and its dependency's prefix. */

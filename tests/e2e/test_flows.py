@@ -83,6 +83,13 @@ def test_conditions(lab, ws, when, holds):
     assert ws.has(".ai/a.txt") == holds and "a.txt" not in output
 
 
+def test_a_false_condition_skips_an_item_without_a_loss_or_another_form(lab, ws):
+    rules = {"from": "rules/**/*.md", "to": ".ai/r/**/*.md", "when": {"platform": "claude"}}
+    with_flows(ws, rules, {"dialect": "skill", "to": ".ai/skills/**/*"}, {"from": "b", "to": "b"})
+    ws.run("install", lab.package("kit", {"rules/a.md": "Be brief.\n", "b": "b"}), "--strict")
+    assert ws.has("b") and not ws.has(".ai/r") and not ws.has(".ai/skills")
+
+
 def test_a_changed_answer_is_followed_on_the_next_install(lab, ws):
     with_flows(ws, {"from": "a", "to": ".ai/a", "when": {"exists": "x"}}, {"from": "a", "to": "b"})
     ws.run("install", lab.package("kit", {"a": "a"}))
