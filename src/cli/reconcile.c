@@ -60,7 +60,8 @@ read_options(const Invocation *call, Request *request, GError **error)
         request->exec = EXEC_TAKE;
     if (option_given(call, "no-exec"))
         request->exec = EXEC_LEAVE_OUT;
-    request->platforms = option_values(call, "platforms");
+    if (request->platforms == NULL)
+        request->platforms = option_values(call, "platforms");
     request->strict = option_given(call, "strict");
     return true;
 }

@@ -201,10 +201,24 @@ read_server(const SettingReader *reader, const char *name, const Node *entry, co
     server->inputs = read_inputs(inputs, entry);
     server->extras = reader_rest(entry, KEYS(TYPE_KEYS, COMMAND_KEYS, ENV_KEYS, CWD_KEYS, URL_KEYS,
                                              HEADER_KEYS, ONLY_KEYS, EXCEPT_KEYS, BY_NAME_KEYS,
-                                             "args", "name", "enabled", "disabled"));
+                                             "args", "name", "enabled", "disabled", VARIANTS_KEY));
     if (local && g_strcmp0(type, "stdio") == 0)
         node_set_string(server->extras, "type", type);
     return true;
+}
+
+/* Each stands in for the server in the one tool that it names. */
+static void
+read_variants(const SettingReader *reader, const char *name, const Node *variants,
+              const Node *inputs)
+{
+    for (guint i = 0; node_is(variants, NODE_MAP) && i < node_length(variants); i++) {
+        if (!read_server(reader, name, node_at(variants, i), inputs))
+            continue;
+        Item *variant = reader->items->pdata[reader->items->len - 1];
+        g_free(variant->only_for);
+        variant->only_for = g_strdup(node_at(variants, i)->key);
+    }
 }
 
 /* A package's file may be a bare map of servers. A tool's file never is. */
@@ -235,7 +249,10 @@ servers_read(const SettingReader *reader, const Node *document)
         const Node *entry = node_at(servers, i);
         const char *name = entry->key != NULL ? entry->key : node_get_text(entry, "name");
 
-        if (servers != document || node_is(entry, NODE_MAP))
-            read_server(reader, name, entry, node_get(document, "inputs"));
+        if (servers == document && !node_is(entry, NODE_MAP))
+            continue;
+        if (read_server(reader, name, entry, node_get(document, "inputs")))
+            read_variants(reader, name, node_get(entry, VARIANTS_KEY),
+                          node_get(document, "inputs"));
     }
 }

@@ -1,5 +1,6 @@
 #include "dialect/setting.h"
 
+#include "dialect/hook-event.h"
 #include "dialect/writer.h"
 #include "doc/document.h"
 
@@ -35,6 +36,36 @@ handler_free(Handler *handler)
     node_free(handler->env);
     node_free(handler->extras);
     g_free(handler);
+}
+
+/* Tools differ in how a command names the project's folder, and in whether it has to. */
+static const char *
+without_project(const char *command)
+{
+    const char *slash = strchr(command, '/');
+    Slice first = {command, slash == NULL ? 0 : (size_t)(slash - command)};
+    bool is_variable = command[*command == '"'] == '$' && slice_find(first, "PROJECT_DIR") != NULL;
+
+    return is_variable || slice_equal(first, slice_of(".")) ? slash + 1 : command;
+}
+
+char *
+hook_purpose(const Hook *hook)
+{
+    const HookEvent *event = hook_event_find(hook->event);
+    GString *purpose = g_string_new(event != NULL ? event->name : hook->event);
+
+    for (guint i = 0; i < hook->handlers->len; i++) {
+        const Handler *handler = hook->handlers->pdata[i];
+
+        g_string_append_c(purpose, '\n');
+        if (handler->command != NULL)
+            g_string_append(purpose, without_project(handler->command));
+        else
+            json_write_compact(handler->extras, purpose);
+    }
+    g_string_replace(purpose, "\"", "", 0);
+    return g_string_free(purpose, FALSE);
 }
 
 static void

@@ -9,6 +9,9 @@
 
 #define UNIVERSAL_FORM "claude"
 
+/* In a server's entry: by platform id, the entry that this tool gets in its place. */
+#define VARIANTS_KEY "openpackage"
+
 typedef enum {
     TRANSPORT_STDIO,
     TRANSPORT_HTTP,
@@ -73,6 +76,9 @@ const char *verdict_key(Verdict verdict);       /* "allow", "ask", "deny". */
 
 Handler *handler_new(void);
 void handler_free(Handler *handler);
+
+/* Equal for two hooks that run the same at the same event, in whichever forms they are. */
+char *hook_purpose(const Hook *hook);
 
 /* Where a package keeps `kind`: "mcp.jsonc", "hooks/hooks.json", "permissions.jsonc", "ignore". */
 const char *settings_universal_path(Kind kind);

@@ -157,7 +157,7 @@ read_tool_from_name(Finding *finding, const GPtrArray *platform_ids)
             if (find_id(platform_ids, *word) != NULL)
                 finding->origin = find_id(platform_ids, *word);
         }
-    } else if (finding->kind < KIND_SKILL && dot != NULL &&
+    } else if (finding->kind <= KIND_SKILL && dot != NULL &&
                find_id(platform_ids, dot + 1) != NULL) {
         finding->only_for = find_id(platform_ids, dot + 1);
         *dot = '\0';

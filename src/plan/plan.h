@@ -51,7 +51,8 @@ void wish_write(Wish *wish, const char *path, GBytes *before, Content *after, Pu
 /* Makes an existing file, section or entry outfit's own, as if `claim->from.owner`, who must be
  * one of the wish's, had last written it with `claim->digest`. It is then updated, merged or
  * removed like any other. A zero digest stands for whatever is there now, except for an element.
- * Of `claim` only kind, path, address, digest and owner are read, and copied. */
+ * Of `claim` only kind, path, address, digest, owner, item and what is kept are read, and copied.
+ */
 void wish_take(Wish *wish, const Claim *claim);
 
 typedef struct {

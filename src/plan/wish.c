@@ -31,6 +31,7 @@ taken_free(gpointer data)
     g_free((char *)claim->path);
     g_free((char *)claim->address);
     g_free((char *)claim->from.owner);
+    g_free((char *)claim->from.item);
     g_free(claim);
 }
 
@@ -93,6 +94,9 @@ wish_take(Wish *wish, const Claim *claim)
         .address = g_strdup(claim->address),
         .digest = claim->digest,
         .from.owner = g_strdup(claim->from.owner),
+        .from.item = g_strdup(claim->from.item),
+        .kept = claim->kept,
+        .kept_digest = claim->kept_digest,
         .taken = true,
     };
 

@@ -40,10 +40,16 @@ piece_section_text(const Piece *piece, const Copy *copy)
     Slice body = rooted != NULL ? slice_of(rooted) : piece->item->prose->body;
     g_auto(Linked) found = linked_of(piece->item->path, body);
     g_autofree char *linked = links_rewrite(piece, copy, &found, copy->path, NULL);
-    g_autofree char *text =
-        prose_write_section(copy_prose(piece, copy), linked != NULL ? slice_of(linked) : body);
+    Markers markers = markers_of_path(copy->path);
 
-    return section_normalize(markers_of_path(copy->path), slice_of(text));
+    if (linked != NULL)
+        body = slice_of(linked);
+    /* The workspace's own AGENTS.md may import whatever its root files may. */
+    if (piece->item->kind == KIND_INSTRUCTIONS &&
+        g_str_equal(piece->rendering->job->owner, OWN_CONTENT))
+        return section_normalize(markers, body);
+    g_autofree char *text = prose_write_section(copy_prose(piece, copy), body);
+    return section_normalize(markers, slice_of(text));
 }
 
 static char *

@@ -249,6 +249,28 @@ count_doubles(const Piece *piece, const Copy *copy, const char *folder)
     return count;
 }
 
+/* Whether a link of the user's makes the folder of `copy` that of another copy. */
+static bool
+is_linked_to(const Piece *piece, const Copy *copy)
+{
+    const Workspace *workspace = piece->rendering->settings->workspace;
+    g_autofree char *folder = workspace_path(workspace, copy->path);
+    bool exists = fs_stamp(AT_FDCWD, folder).type != FS_ABSENT;
+    g_autofree char *real = exists ? fs_real_path(folder) : NULL;
+
+    for (guint i = 0; real != NULL && i < piece->rendering->readers->len; i++) {
+        const Copy *other = &piece->copies[i];
+
+        if (other->shape != SHAPE_SKILL || other->place == copy->place)
+            continue;
+        g_autofree char *other_folder = workspace_path(workspace, other->path);
+        g_autofree char *other_real = fs_real_path(other_folder);
+        if (g_strcmp0(real, other_real) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void
 keep_private_if_better(const Piece *piece, Copy *copy)
 {
@@ -262,7 +284,8 @@ keep_private_if_better(const Piece *piece, Copy *copy)
         if (other != copy && other->place == copy->place && other->override == copy->override)
             return;
     }
-    if (count_doubles(piece, copy, private) < count_doubles(piece, copy, copy->place)) {
+    if (count_doubles(piece, copy, private) < count_doubles(piece, copy, copy->place) &&
+        !is_linked_to(piece, copy)) {
         g_free(copy->path);
         copy->path = path_join(private, copy->name);
         copy->place = private;

@@ -8,7 +8,8 @@
 /* What the workspace's root files (AGENTS.md and its kin) hold and hide, read before rendering. */
 typedef struct RootFiles RootFiles;
 
-RootFiles *root_files_new(const Workspace *workspace);
+/* They are seen as they will be after `pending`, which may be NULL. */
+RootFiles *root_files_new(const Workspace *workspace, const Pending *pending);
 void root_files_free(RootFiles *root_files);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RootFiles, root_files_free)
 

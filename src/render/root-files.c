@@ -16,6 +16,7 @@ typedef struct {
 
 struct RootFiles {
     const Workspace *workspace;
+    const Pending *pending;
     GHashTable *files; /* Path to RootFile. */
 };
 
@@ -28,11 +29,12 @@ root_file_free(RootFile *file)
 }
 
 RootFiles *
-root_files_new(const Workspace *workspace)
+root_files_new(const Workspace *workspace, const Pending *pending)
 {
     RootFiles *root_files = g_new0(RootFiles, 1);
 
     root_files->workspace = workspace;
+    root_files->pending = pending;
     root_files->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)root_file_free);
     return root_files;
@@ -89,8 +91,9 @@ take_apart(RootFile *file, const char *path, Slice text)
 }
 
 static bool
-load(const Workspace *workspace, const char *path, RootFile *file, GError **error)
+load(const RootFiles *root_files, const char *path, RootFile *file, GError **error)
 {
+    const Workspace *workspace = root_files->workspace;
     g_autofree char *absolute = workspace_path(workspace, path);
     FsType type = fs_stamp(AT_FDCWD, absolute).type;
 
@@ -105,12 +108,14 @@ load(const Workspace *workspace, const char *path, RootFile *file, GError **erro
             return true; /* The plan refuses to write through it. */
         type = fs_stamp_target(AT_FDCWD, absolute).type;
     }
-    if (type != FS_FILE)
+    if (type != FS_FILE && pending_find(root_files->pending, absolute) == NULL)
         return true;
-    g_autoptr(GBytes) text = fs_read(absolute, LIMIT_CONFIG_BYTES, error);
+    g_autoptr(GBytes) text = NULL;
 
-    if (text == NULL)
+    if (!pending_read(root_files->pending, absolute, LIMIT_CONFIG_BYTES, &text, error))
         return false;
+    if (text == NULL)
+        return true;
     file->exists = true;
     take_apart(file, path, slice_of_bytes(text));
     return true;
@@ -128,7 +133,7 @@ read_once(RootFiles *root_files, const char *path, GError **error)
     file->imports = strings_new();
     file->sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_insert(root_files->files, g_strdup(path), file);
-    if (!load(root_files->workspace, path, file, error))
+    if (!load(root_files, path, file, error))
         return NULL;
     return read_once(root_files, file->real, error) == NULL ? NULL : file;
 }

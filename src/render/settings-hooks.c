@@ -10,6 +10,7 @@ typedef struct {
     const Route *route; /* NULL if the tool has no hooks. */
     GPtrArray *items;
     bool has_own;        /* The package ships hooks for this very tool. */
+    GPtrArray *repeats;  /* Those left out of `items`, which has them in a better form. */
     GHashTable *written; /* Those of `items` that it got. */
 } HookSet;
 
@@ -58,6 +59,39 @@ choose_files(HookSet *set)
     g_ptr_array_set_size(set->items, (int)kept);
 }
 
+static int
+rank_of_form(const HookSet *set, const Item *item)
+{
+    return is_for_tool(set, item) ? 2 : g_str_equal(form_of(item), UNIVERSAL_FORM);
+}
+
+/* One file may hold a hook in the forms of several tools. The tool takes the nearest. */
+static void
+choose_forms(HookSet *set)
+{
+    g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) purposes = strings_new();
+    g_autoptr(GPtrArray) all = g_steal_pointer(&set->items);
+
+    for (guint i = 0; i < all->len; i++) {
+        Item *item = all->pdata[i];
+        char *purpose = hook_purpose(&item->setting->hook);
+        const Item *rival = g_hash_table_lookup(best, purpose);
+
+        g_ptr_array_add(purposes, purpose);
+        if (rival == NULL || rank_of_form(set, item) > rank_of_form(set, rival))
+            g_hash_table_insert(best, purpose, item);
+    }
+    set->items = g_ptr_array_new();
+    set->repeats = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        const Item *chosen = g_hash_table_lookup(best, purposes->pdata[i]);
+        bool is_chosen = g_str_equal(form_of(all->pdata[i]), form_of(chosen));
+
+        g_ptr_array_add(is_chosen ? set->items : set->repeats, all->pdata[i]);
+    }
+}
+
 static HookSet *
 hook_set_new(const SettingsRun *run, const Target *target)
 {
@@ -68,6 +102,7 @@ hook_set_new(const SettingsRun *run, const Target *target)
     set->items = settings_selected(run, target, KIND_HOOK);
     set->written = g_hash_table_new(NULL, NULL);
     choose_files(set);
+    choose_forms(set);
     return set;
 }
 
@@ -75,6 +110,7 @@ static void
 hook_set_free(HookSet *set)
 {
     g_ptr_array_unref(set->items);
+    g_ptr_array_unref(set->repeats);
     g_hash_table_unref(set->written);
     g_free(set);
 }
@@ -105,10 +141,26 @@ is_served_elsewhere(const SettingsRun *run, const GPtrArray *sets, const HookSet
     bool plain = g_str_equal(run->job->owner, OWN_CONTENT) && hook_stands_alone(hook) &&
                  g_str_equal(hook->form, UNIVERSAL_FORM) && !hook_event_adds_context(hook->event);
 
+    if (is_for_tool(set, item) && !g_str_equal(hook->form, UNIVERSAL_FORM))
+        return false;
     for (guint i = 0; i < sets->len && (plain || host_variable(set) == NULL); i++) {
         const HookSet *other = sets->pdata[i];
 
         if (also_runs_hooks_of(set, other) && g_ptr_array_find(other->items, item, NULL))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a tool that has the hook already would run this set's copy too, with no way to tell. */
+static bool
+would_fire_twice(const GPtrArray *sets, const HookSet *set, const Item *item)
+{
+    for (guint i = 0; i < sets->len; i++) {
+        const HookSet *reader = sets->pdata[i];
+
+        if (also_runs_hooks_of(reader, set) && host_variable(reader) == NULL &&
+            g_hash_table_contains(reader->written, item))
             return true;
     }
     return false;
@@ -126,7 +178,8 @@ other_hosts(const GPtrArray *sets, const HookSet *set, const Item *item)
         if (!also_runs_hooks_of(reader, set) || host_variable(reader) == NULL)
             continue;
         if (g_hash_table_contains(reader->written, item) ||
-            (reader->has_own && !g_ptr_array_find(reader->items, item, NULL)))
+            (reader->has_own && !g_ptr_array_find(reader->items, item, NULL) &&
+             !g_ptr_array_find(reader->repeats, item, NULL)))
             strings_add_once(variables, host_variable(reader));
     }
     return variables;
@@ -163,6 +216,13 @@ render_set(SettingsRun *run, const GPtrArray *sets, HookSet *set)
 
         if (is_served_elsewhere(run, sets, set, item))
             continue;
+        if (would_fire_twice(sets, set, item)) {
+            g_autofree char *id = item_id(item);
+
+            notes_add(run->job->notes, NOTE_LOSS, set->target->platform->id, id,
+                      "left out: the tool that it was written for would run this copy too");
+            continue;
+        }
 
         g_autoptr(GPtrArray) hosts = other_hosts(sets, set, item);
         g_autoptr(GPtrArray) pieces = settings_pieces(run, set->target, item, hosts);

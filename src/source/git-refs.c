@@ -201,3 +201,26 @@ git_settle(Fetch *fetch, Source *source, GError **error)
     }
     return true;
 }
+
+GPtrArray *
+git_history(Fetch *fetch, guint most, GError **error)
+{
+    if (!fetch_may_download(fetch, error) || !git_resolve(fetch, error))
+        return NULL;
+    const char *subpath = fetch->source->subpath;
+    g_autofree char *count = g_strdup_printf("--max-count=%u", most);
+    g_autofree char *path = subpath == NULL ? NULL : g_strconcat(":(literal)", subpath, NULL);
+    const char *argv[] = {"rev-list", count, fetch->revision, "--", path, NULL};
+    g_autoptr(Scratch) repository = git_repository_new(fetch, error);
+    g_auto(ProcessResult) result = {0};
+
+    if (repository == NULL ||
+        !git_fetch_everything(fetch, repository, "--filter=blob:none", error) ||
+        !git_run(fetch, repository, &(ProcessSpec){.argv = argv}, &result, error))
+        return NULL;
+    GPtrArray *commits = strings_new();
+    Slice rest = slice_of(result.out->str);
+    for (Slice line; slice_next_line(&rest, &line);)
+        g_ptr_array_add(commits, slice_dup(line));
+    return commits;
+}

@@ -22,8 +22,9 @@ bool git_run(const Fetch *fetch, const Scratch *repository, const ProcessSpec *s
 bool git_fetch_everything(const Fetch *fetch, const Scratch *repository, const char *filter,
                           GError **error);
 
-/* As in Origin and source_settle. */
+/* As in Origin, source_history and source_settle. */
 bool git_is_commit(const char *text);
 GPtrArray *git_tags(Fetch *fetch, GError **error);
 bool git_resolve(Fetch *fetch, GError **error);
+GPtrArray *git_history(Fetch *fetch, guint most, GError **error);
 bool git_settle(Fetch *fetch, Source *source, GError **error);

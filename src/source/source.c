@@ -101,6 +101,14 @@ source_versions(const Workspace *workspace, const Source *source, GError **error
     return fetch == NULL ? NULL : fetch->origin->versions(fetch, error);
 }
 
+GPtrArray *
+source_history(const Workspace *workspace, const Source *source, guint most, GError **error)
+{
+    g_autoptr(Fetch) fetch = fetch_new(workspace, source, error);
+
+    return fetch == NULL ? NULL : git_history(fetch, most, error);
+}
+
 char *
 source_latest(const Workspace *workspace, const Source *source, GError **error)
 {

@@ -46,6 +46,11 @@ GPtrArray *source_versions(const Workspace *workspace, const Source *source, GEr
  * version, or an archive's SHA-256. */
 char *source_latest(const Workspace *workspace, const Source *source, GError **error);
 
+/* For a git source: the last `most` commits up to `ref` that changed `subpath`, the newest first.
+ */
+GPtrArray *source_history(const Workspace *workspace, const Source *source, guint most,
+                          GError **error);
+
 /* The whole source; `subpath` is the caller's business. With `*revision` set, that revision comes
  * from the cache if it is there, with no process started. Otherwise `ref` is looked up and
  * `*revision` set (it stays NULL for SOURCE_PATH, whose `location` must be a folder). A relative

@@ -157,6 +157,10 @@ plan(InstallerRun *run, GError **error)
         !compose_wish(roster, run->wish, error) || !check_something_arrives(roster, error) ||
         !check_losses(roster, error) || !consent_obtain(roster, error))
         return false;
+    const Request *request = roster->request;
+    if (request->amend_wish != NULL &&
+        !request->amend_wish(roster, run->wish, request->data, error))
+        return false;
     compose_settle(roster);
     return write_records(roster, run->wish, error);
 }

@@ -24,7 +24,7 @@ project_open(const Workspace *workspace, Ledger *ledger, GError **error)
                      ledger);
     project->resolver = resolver_new(workspace, project->lock);
     project->pending = resolver_pending(project->resolver);
-    project->root_files = root_files_new(workspace);
+    project->root_files = root_files_new(workspace, project->pending);
     return g_steal_pointer(&project);
 }
 

@@ -3,6 +3,8 @@
 
 #include "installer/packages/project.h"
 
+struct Roster;
+
 typedef enum {
     VERB_INSTALL,
     VERB_UPDATE,
@@ -38,5 +40,7 @@ typedef struct {
      * the wish, and put files in `project->pending`: local sources are then rendered as they will
      * be, and the files are written in the same transaction. */
     bool (*prepare)(Project *project, Wish *wish, void *data, GError **error);
+    /* Runs once the wish has its outputs, and may be NULL. */
+    bool (*amend_wish)(const struct Roster *roster, Wish *wish, void *data, GError **error);
     void *data;
 } Request;

@@ -16,7 +16,7 @@ typedef struct {
     RenderJob job;
 } Member;
 
-typedef struct {
+typedef struct Roster {
     Project *project;
     const Request *request;
     GHashTable *named;
