@@ -199,7 +199,8 @@ test_untracked_files_are_always_ignored(Run *run, gconstpointer data G_GNUC_UNUS
 static void
 test_refused_outputs(Run *run, gconstpointer data G_GNUC_UNUSED)
 {
-    static const char *const paths[] = {"../x", "/x", "~/x", ".git/x", LOCK_PATH, ".OPENPACKAGE/x"};
+    static const char *const paths[] = {"../x",          "/x", "~/x", ".git/x", ".openpackage/x",
+                                        ".OPENPACKAGE/x"};
 
     for (guint i = 0; i < G_N_ELEMENTS(paths); i++) {
         wish_anew(run, true);
