@@ -85,15 +85,25 @@ run_crew(guint count, guint threads, ParallelJob job, void *data, GError **error
     return !crew.failed;
 }
 
+/* 0 unless the user has chosen. */
+static guint
+chosen_threads(void)
+{
+    const char *setting = g_getenv("OUTFIT_THREADS");
+    guint64 threads = 0;
+
+    if (setting != NULL)
+        g_ascii_string_to_unsigned(setting, 10, 1, 256, &threads, NULL);
+    return (guint)threads;
+}
+
 static guint
 usable_cores(void)
 {
-    const char *setting = g_getenv("OUTFIT_THREADS");
-    guint64 cores = 0;
+    guint chosen = chosen_threads();
+    guint cores = g_get_num_processors();
 
-    if (setting != NULL && g_ascii_string_to_unsigned(setting, 10, 1, 256, &cores, NULL))
-        return (guint)cores;
-    return MIN(g_get_num_processors(), MOST_CORES);
+    return chosen > 0 ? chosen : MIN(cores, MOST_CORES);
 }
 
 bool
@@ -112,5 +122,5 @@ parallel_for(guint count, guint grain, ParallelJob job, void *data, GError **err
 bool
 parallel_wait(guint count, guint width, ParallelJob job, void *data, GError **error)
 {
-    return run_crew(count, MIN(count, width), job, data, error);
+    return run_crew(count, chosen_threads() == 1 ? 1 : MIN(count, width), job, data, error);
 }

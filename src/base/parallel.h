@@ -11,5 +11,6 @@ typedef bool (*ParallelJob)(guint index, void *data, GError **error);
  * OUTFIT_THREADS overrides the number of cores. A call from within a job runs on its thread. */
 bool parallel_for(guint count, guint grain, ParallelJob job, void *data, GError **error);
 
-/* The same for jobs that wait on the network or on a program: up to `width` at once. */
+/* The same for jobs that wait on the disk, the network or a program: up to `width` at once, however
+ * few the cores, unless OUTFIT_THREADS is 1. */
 bool parallel_wait(guint count, guint width, ParallelJob job, void *data, GError **error);

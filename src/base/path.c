@@ -7,9 +7,14 @@
 char *
 path_join(const char *folder, const char *name)
 {
-    bool between = *folder != '\0' && *name != '\0' && !g_str_has_suffix(folder, "/");
+    size_t size = strlen(folder);
+    char *path = g_malloc(size + strlen(name) + sizeof "/");
+    char *end = stpcpy(path, folder);
 
-    return g_strconcat(folder, between ? "/" : "", name, NULL);
+    if (size > 0 && *name != '\0' && end[-1] != '/')
+        *end++ = '/';
+    stpcpy(end, name);
+    return path;
 }
 
 /* Moves the next part of `*rest` into `part`. False after the last one. */
@@ -53,6 +58,8 @@ means_git_folder(Slice part)
     char seen[sizeof "git~1"] = "";
     size_t count = 0;
 
+    if ((guchar)*part.data < 0x80 && *part.data != '.' && (*part.data | ('a' - 'A')) != 'g')
+        return false;
     while (part.size > 0 && strchr(". ", part.data[part.size - 1]) != NULL)
         part.size--;
     for (const char *at = part.data, *end = at + part.size; at < end && *at != ':';) {
@@ -75,7 +82,7 @@ bool
 path_is_safe(const char *path)
 {
     for (const char *c = path; *c != '\0'; c++) {
-        if (g_ascii_iscntrl(*c) || *c == '\\')
+        if ((guchar)*c < ' ' || *c == '\x7f' || *c == '\\')
             return false;
     }
     for (Slice part; next_part(&path, &part);) {
@@ -151,8 +158,16 @@ path_extension(const char *path)
 char *
 path_fold(const char *path)
 {
-    if (g_str_is_ascii(path) || !g_utf8_validate(path, -1, NULL))
-        return g_ascii_strdown(path, -1);
+    g_autofree char *lower = g_strdup(path);
+    guchar all_bits = 0;
+
+    for (char *c = lower; *c != '\0'; c++) {
+        all_bits |= (guchar)*c;
+        if (*c >= 'A' && *c <= 'Z')
+            *c += 'a' - 'A';
+    }
+    if (all_bits < 0x80 || !g_utf8_validate(path, -1, NULL))
+        return g_steal_pointer(&lower);
     g_autofree char *folded = g_utf8_casefold(path, -1);
     return g_utf8_normalize(folded, -1, G_NORMALIZE_NFD);
 }

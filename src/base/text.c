@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 #define LONGEST_SUGGESTION 64
 
@@ -164,6 +165,12 @@ strings_join(const GPtrArray *strings, const char *separator)
         g_string_append(joined, strings->pdata[i]);
     }
     return g_string_free(joined, FALSE);
+}
+
+guint
+text_hash(gconstpointer text)
+{
+    return (guint)XXH3_64bits(text, strlen(text));
 }
 
 char *

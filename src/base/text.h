@@ -40,6 +40,9 @@ bool strings_remove(GPtrArray *strings, const char *text);
 void strings_sort(GPtrArray *strings);
 char *strings_join(const GPtrArray *strings, const char *separator);
 
+/* In place of g_str_hash, which goes byte by byte, for a table of thousands of paths. */
+guint text_hash(gconstpointer text);
+
 static inline guint
 length_of(const GPtrArray *array)
 {

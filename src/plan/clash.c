@@ -85,7 +85,7 @@ refuse_taken_name(Survey *survey, Site *site, GError **error)
 static void
 refuse_folded_twins(const Survey *survey)
 {
-    g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) first = g_hash_table_new_full(text_hash, g_str_equal, g_free, NULL);
 
     /* Sites that were claimed before come first. */
     for (guint i = 0; i < survey->sites->len; i++) {
@@ -111,7 +111,8 @@ find_skill(const Survey *survey, const Want *want)
     g_autoptr(GString) entry = g_string_new(NULL);
 
     for (const char *slash = path; want->output->item && (slash = strchr(slash + 1, '/'));) {
-        g_string_printf(entry, "%.*s/" SKILL_FILE, (int)(slash - path), path);
+        g_string_append_len(g_string_truncate(entry, 0), path, slash + 1 - path);
+        g_string_append(entry, SKILL_FILE);
 
         const Site *site = survey_find(survey, entry->str);
         for (GSList *link = site && site->file ? site->file->wants : NULL; link;

@@ -294,7 +294,7 @@ add_claims_of_others(Survey *survey)
 {
     Receipt *receipt = survey->ledger->receipt;
     const GPtrArray *blocks = receipt_blocks(receipt);
-    g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) sites = g_hash_table_new_full(text_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) sketches = g_hash_table_new(NULL, NULL);
     FoldedSites folded = {sites, sketches};
     g_autoptr(GPtrArray) claims = g_ptr_array_new();
@@ -452,7 +452,7 @@ survey_new(Ledger *ledger, const Wish *wish, GError **error)
     survey->involved = g_hash_table_new(g_str_hash, g_str_equal);
     survey->wants = g_ptr_array_new_full(wish->outputs->len, (GDestroyNotify)want_free);
     survey->sites = g_ptr_array_new_full(wish->outputs->len, site_free);
-    survey->sites_by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    survey->sites_by_path = g_hash_table_new(text_hash, g_str_equal);
     if (!involve_owners(survey, error) || !add_claims_of_involved(survey, error))
         return NULL;
     for (guint i = 0; i < wish->outputs->len; i++) {

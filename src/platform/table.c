@@ -104,17 +104,19 @@ PlatformEntry *
 platforms_find_entry(const Platforms *platforms, const char *name)
 {
     g_autofree char *wanted = g_ascii_strdown(name, -1);
-    PlatformEntry *by_alias = NULL;
+    const GPtrArray *entries = platforms->entries;
 
-    for (guint i = 0; i < platforms->entries->len; i++) {
-        PlatformEntry *entry = platforms->entries->pdata[i];
+    for (guint i = 0; i < entries->len; i++) {
+        const char *id = ((const Platform *)entries->pdata[i])->id;
 
-        if (g_str_equal(entry->platform.id, wanted))
-            return entry;
-        if (by_alias == NULL && strings_contain(entry->platform.aliases, wanted))
-            by_alias = entry;
+        if (*id == *wanted && g_str_equal(id, wanted))
+            return entries->pdata[i];
     }
-    return by_alias;
+    for (guint i = 0; i < entries->len; i++) {
+        if (strings_contain(((const Platform *)entries->pdata[i])->aliases, wanted))
+            return entries->pdata[i];
+    }
+    return NULL;
 }
 
 bool

@@ -162,7 +162,7 @@ static bool
 gather_prose(const Rendering *rendering, GError **error)
 {
     RenderJob *job = rendering->job;
-    g_autoptr(GHashTable) addresses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) addresses = g_hash_table_new_full(text_hash, g_str_equal, g_free, NULL);
     bool needs_support = false;
 
     for (guint i = 0; i < rendering->pieces->len; i++) {

@@ -8,7 +8,8 @@
 /* Pack N is its index, "bases-N", and its bytes in parts "pack-N-0", "pack-N-1" and so on, so that
  * neither writer nor reader holds much of it at a time. */
 #define INDEX_PREFIX "bases-"
-#define PART_BYTES (1 * MIB)
+#define PART_BYTES (MIB * 3 / 8) /* With the text that ends it, a part mostly fits in half a MiB. \
+                                  */
 #define LARGEST_BASE (4 * MIB)
 #define RECENT_PACKS 10
 
@@ -28,6 +29,7 @@ struct Bases {
     GArray *added;         /* Entry. */
     Entry next;            /* Where the next one goes. */
     GString *part;
+    GString *spare; /* An empty buffer for the part after that, or NULL. */
     Entry last_read;
     GBytes *last_read_part;
 };
@@ -113,6 +115,8 @@ bases_free(Bases *bases)
     g_clear_pointer(&bases->indexes, g_ptr_array_unref);
     g_array_unref(bases->added);
     g_string_free(bases->part, TRUE);
+    if (bases->spare != NULL)
+        g_string_free(bases->spare, TRUE);
     g_bytes_unref(bases->last_read_part);
     g_mutex_clear(&bases->mutex);
     g_free(bases);
@@ -144,27 +148,35 @@ bases_find(Bases *bases, const Digest *digest)
     return entry == NULL ? NULL : read_entry(bases, entry);
 }
 
+/* Call with the mutex held. It is free during the write, while other threads fill the next part. */
 static void
 save_part(Bases *bases)
 {
     g_autofree char *name = part_name(bases->next.pack, bases->next.part++);
-    g_autoptr(GBytes) bytes = g_bytes_new_static(bases->part->str, bases->part->len);
+    GString *full = bases->part;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(full->str, full->len);
 
+    bases->part = bases->spare != NULL ? g_steal_pointer(&bases->spare) : g_string_new(NULL);
+    g_mutex_unlock(&bases->mutex);
     guard_save_cache(bases->guard, name, bytes);
-    g_string_truncate(bases->part, 0);
+    g_mutex_lock(&bases->mutex);
+    if (bases->spare == NULL)
+        bases->spare = g_string_truncate(full, 0);
+    else
+        g_string_free(full, TRUE);
 }
 
 static void
 append(Bases *bases, const Digest *digest, Slice text)
 {
-    if (bases->part->len > 0 && bases->part->len + text.size >= PART_BYTES)
-        save_part(bases);
     bases->next.digest = *digest;
     bases->next.offset = (guint32)bases->part->len;
     bases->next.size = (guint32)text.size;
     g_array_append_val(bases->added, bases->next);
     g_string_append_len(bases->part, text.data, (gssize)text.size);
     digest_table_set(bases->by_digest, digest, NULL);
+    if (bases->part->len >= PART_BYTES)
+        save_part(bases);
 }
 
 void
@@ -211,6 +223,8 @@ prune_pack(Bases *bases, const Entry *entries, gsize count, GHashTable *claimed)
 void
 bases_prune(Bases *bases, GHashTable *claimed)
 {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bases->mutex);
+
     load_indexes(bases);
     for (guint i = 0; i < bases->indexes->len; i++) {
         gsize count = 0;
@@ -224,13 +238,16 @@ bases_prune(Bases *bases, GHashTable *claimed)
 void
 bases_save(Bases *bases)
 {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bases->mutex);
+
     if (bases->added->len == 0)
         return;
     g_autofree char *name = index_name(bases->next.pack);
     g_autoptr(GBytes) index =
         g_bytes_new_static(bases->added->data, bases->added->len * sizeof(Entry));
 
-    save_part(bases);
+    if (g_array_index(bases->added, Entry, bases->added->len - 1).part == bases->next.part)
+        save_part(bases);
     guard_save_cache(bases->guard, name, index);
     bases->next = (Entry){.pack = bases->next.pack + 1};
     g_array_set_size(bases->added, 0);

@@ -23,7 +23,7 @@ places_new(const Workspace *workspace, int root)
     places->workspace = workspace;
     places->root = root;
     places->strings = g_string_chunk_new(4096);
-    places->folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    places->folders = g_hash_table_new_full(text_hash, g_str_equal, NULL, g_free);
     places->listings =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     return places;
@@ -99,10 +99,11 @@ find_folder(Places *places, const char *path, guint links, GError **error)
 
     if (folder != NULL)
         return folder;
-    if (!find(places, keep_joined(places, "", path), links, &found, error))
+    char *kept = g_string_chunk_insert(places->strings, path);
+    if (!find(places, kept, links, &found, error))
         return NULL;
     folder = g_memdup2(&found, sizeof found);
-    g_hash_table_insert(places->folders, g_strdup(path), folder);
+    g_hash_table_insert(places->folders, kept, folder);
     return folder;
 }
 

@@ -1,12 +1,14 @@
 /* Journals a staged transaction and puts it in place. */
 #include "txn/action.h"
 
+#include "base/parallel.h"
 #include "base/path.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 #define JOURNAL_DRAFT JOURNAL_NAME ".draft"
+#define SYNCS_AT_ONCE 4
 
 bool
 fail_changed(GError **error, const Action *action)
@@ -17,7 +19,7 @@ fail_changed(GError **error, const Action *action)
 }
 
 static bool
-write_journal(Transaction *txn, const GPtrArray *actions, GError **error)
+write_draft(Transaction *txn, const GPtrArray *actions)
 {
     for (guint i = 0; i < actions->len; i++) {
         Step step = ((const Action *)actions->pdata[i])->step;
@@ -26,18 +28,44 @@ write_journal(Transaction *txn, const GPtrArray *actions, GError **error)
         g_array_append_val(txn->journal->steps, step);
     }
     g_autoptr(GString) text = journal_serialize(txn->journal);
-    NewFile how = {.mode = 0600, .will_sync = true};
-    if (!folder_write(&txn->work, JOURNAL_DRAFT, (Slice){text->str, text->len}, &how, NULL))
-        return fail_errno(error, "write in", STATE_PATH);
+    NewFile how = {.mode = 0600};
+    return folder_write(&txn->work, JOURNAL_DRAFT, (Slice){text->str, text->len}, &how, NULL) &&
+           folder_sync(&txn->work, JOURNAL_DRAFT);
+}
+
+typedef struct {
+    Transaction *txn;
+    const GPtrArray *actions;
+    GPtrArray *durable;
+} Securing;
+
+/* The first job is the journal, and each other a durable file: the disk serves them together. */
+static bool
+secure(guint index, void *data, GError **error)
+{
+    const Securing *securing = data;
+
+    if (index == 0)
+        return write_draft(securing->txn, securing->actions) ||
+               fail_errno(error, "write in", STATE_PATH);
+    const Action *action = securing->durable->pdata[index - 1];
+    return folder_sync(&securing->txn->work, action->staged_name) ||
+           fail_errno(error, "write", action->step.path);
+}
+
+static bool
+write_journal(Transaction *txn, const GPtrArray *actions, GError **error)
+{
+    g_autoptr(GPtrArray) durable = g_ptr_array_new();
 
     for (guint i = 0; i < actions->len; i++) {
-        const Action *action = actions->pdata[i];
-
-        if ((action->flags & PUT_DURABLE) && !folder_sync(&txn->work, action->staged_name))
-            return fail_errno(error, "write", action->step.path);
+        if (((const Action *)actions->pdata[i])->flags & PUT_DURABLE)
+            g_ptr_array_add(durable, actions->pdata[i]);
     }
-    return (folder_sync(&txn->work, JOURNAL_DRAFT) &&
-            folder_rename(&txn->work, JOURNAL_DRAFT, &txn->work, JOURNAL_NAME, MOVE_REPLACE) &&
+    if (!parallel_wait(durable->len + 1, SYNCS_AT_ONCE, secure, &(Securing){txn, actions, durable},
+                       error))
+        return false;
+    return (folder_rename(&txn->work, JOURNAL_DRAFT, &txn->work, JOURNAL_NAME, MOVE_REPLACE) &&
             folder_sync(&txn->work, "")) ||
            fail_errno(error, "write in", STATE_PATH);
 }

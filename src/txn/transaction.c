@@ -27,8 +27,8 @@ transaction_begin(Guard *guard, const char *label)
     txn->journal =
         journal_new(label, guard_boot_id(guard), (g_get_real_time() - BACKDATE_US) * 1000);
     txn->queue = g_ptr_array_new_with_free_func(action_free);
-    txn->files = g_hash_table_new(g_str_hash, g_str_equal);
-    txn->folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    txn->files = g_hash_table_new(text_hash, g_str_equal);
+    txn->folders = g_hash_table_new_full(text_hash, g_str_equal, g_free, NULL);
     txn->displaced = g_hash_table_new(g_int64_hash, g_int64_equal);
     txn->caches =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
