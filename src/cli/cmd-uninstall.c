@@ -20,6 +20,8 @@ static const Option OPTIONS[] = {
     OPTION_PLATFORMS("Take it away from these tools only"),
     {"interactive", 'i', OPTION_FLAG, NULL, "Pick the packages from a list", NULL},
     {"force", 'f', OPTION_FLAG, NULL, "Remove files that you have edited too", NULL},
+    {"conflicts", 0, OPTION_VALUE, "POLICY",
+     "For an edit that conflicts, in what stays: workspace, source or markers", NULL},
     {"recursive", 'r', OPTION_FLAG, NULL,
      "Accepted for OpenPackage's sake: what nothing needs always goes", NULL},
     {0},

@@ -1,5 +1,7 @@
 #include "cli/inspect.h"
 
+#include "installer/opkg/takeover.h"
+
 bool
 inspection_open(Inspection *inspection, const Invocation *call, GError **error)
 {
@@ -13,7 +15,7 @@ inspection_open(Inspection *inspection, const Invocation *call, GError **error)
     /* What is said so far is about the workspace's own files. Later notes would repeat an
      * install's. */
     notes_take(call->workspace->notes, inspection->quiet.notes, NULL);
-    return inspection->project != NULL;
+    return inspection->project != NULL && takeover_preview(inspection->project, error);
 }
 
 void

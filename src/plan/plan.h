@@ -55,6 +55,16 @@ void wish_write(Wish *wish, const char *path, GBytes *before, Content *after, Pu
  */
 void wish_take(Wish *wish, const Claim *claim);
 
+/* An output as the receipt and a merge see it. It borrows from the output. */
+typedef struct {
+    Claim claim;
+    GBytes *text; /* The file, the section's body or the value as JSON. */
+} Rendered;
+
+Rendered *rendered_new(const Output *output, GError **error); /* Not for a folder. */
+void rendered_free(Rendered *rendered);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rendered, rendered_free)
+
 typedef struct {
     char *owner;
     char *item;

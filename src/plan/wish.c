@@ -102,3 +102,26 @@ wish_take(Wish *wish, const Claim *claim)
 
     g_ptr_array_add(wish->taken, g_memdup2(&copy, sizeof copy));
 }
+
+Rendered *
+rendered_new(const Output *output, GError **error)
+{
+    g_autoptr(Want) want = want_new(output, output->path);
+    GBytes *text = want_digest(want, error) == NULL ? NULL : content_read(want->content, error);
+
+    if (text == NULL)
+        return NULL;
+    Rendered rendered = {want->claim, text};
+    rendered.claim.address = g_steal_pointer(&want->address);
+    return g_memdup2(&rendered, sizeof rendered);
+}
+
+void
+rendered_free(Rendered *rendered)
+{
+    if (rendered == NULL)
+        return;
+    g_free((char *)rendered->claim.address);
+    g_bytes_unref(rendered->text);
+    g_free(rendered);
+}

@@ -146,6 +146,22 @@ ledger_advance(Ledger *ledger, GBytes *receipt, GBytes *applied)
     g_hash_table_remove_all(ledger->shared_files);
 }
 
+bool
+ledger_inherit(Ledger *ledger, const char *lines, GPtrArray *footprints, const char *name,
+               GError **error)
+{
+    Slice own = slice_of_bytes(receipt_text(ledger->receipt));
+    GString *text =
+        own.size > 0 ? g_string_new_len(own.data, (gssize)own.size) : receipt_write_head(0);
+    g_autoptr(GBytes) bytes = receipt_write_end(g_string_append(text, lines), footprints);
+    Receipt *receipt = receipt_parse(g_bytes_get_size(bytes) == 0 ? NULL : bytes,
+                                     ledger->workspace->scope, name, error);
+
+    if (receipt != NULL)
+        set_receipt(ledger, receipt);
+    return receipt != NULL;
+}
+
 Guard *
 ledger_guard(const Ledger *ledger)
 {

@@ -20,6 +20,11 @@ const GPtrArray *ledger_claims(const Ledger *ledger, const char *owner); /* NULL
 bool ledger_was_healed(const Ledger *ledger);      /* The file has git's conflict markers. */
 bool ledger_ignores_outputs(const Ledger *ledger); /* The last Wish had `gitignore`. */
 
+/* Adds, in memory, receipt lines and Footprint* for what another program has installed. The next
+ * plan must involve each of their owners. `name` is what errors call them. */
+bool ledger_inherit(Ledger *ledger, const char *lines, GPtrArray *footprints, const char *name,
+                    GError **error);
+
 /* Claim* of every owner on the file at `path`, or on anything below that folder. */
 GPtrArray *ledger_claims_at(Ledger *ledger, const char *path, GError **error);
 

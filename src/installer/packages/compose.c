@@ -62,25 +62,13 @@ load(const Roster *roster, GPtrArray *members, GError **error)
 }
 
 static bool
-run_jobs(const Project *project, const GPtrArray *jobs, GError **error)
-{
-    RenderSettings settings = {
-        .workspace = project->workspace,
-        .root_files = project->root_files,
-        .models = node_get(project->manifest->document, "models"),
-    };
-
-    return render_jobs(jobs, &settings, error);
-}
-
-static bool
 render(const Roster *roster, const GPtrArray *members, GError **error)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
 
     for (guint i = 0; i < members->len; i++)
         g_ptr_array_add(jobs, &((Member *)members->pdata[i])->job);
-    return run_jobs(roster->project, jobs, error);
+    return project_render(roster->project, jobs, error);
 }
 
 static char *
@@ -214,7 +202,7 @@ render_base(const char *owner, void *data)
     hasher_init(&unused);
     bool rendered = job.targets != NULL &&
                     root_files_read(project->root_files, job.targets, &unused, NULL) &&
-                    run_jobs(project, jobs, NULL);
+                    project_render(project, jobs, NULL);
     GPtrArray *outputs = rendered ? g_steal_pointer(&job.outputs) : NULL;
     render_job_clear(&job);
     return outputs;

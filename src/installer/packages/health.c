@@ -1,5 +1,6 @@
 #include "installer/packages/health.h"
 
+#include "installer/opkg/index.h"
 #include "installer/packages/census.h"
 #include "installer/packages/compose.h"
 #include "plan/drift.h"
@@ -215,11 +216,19 @@ health_check(Project *project)
         const Owner *owner = owners->pdata[i];
 
         if (owner_is_listed(owner))
-            raise_state(health, owner->name, STATE_IN_SYNC);
+            raise_state(health, owner->name,
+                        g_strcmp0(owner->recipe, RECIPE_OF_OPKG) == 0 ? STATE_OUTDATED
+                                                                      : STATE_IN_SYNC);
         add_tokens(health, owner);
     }
-    check_records(health, project);
-    check_disk(health, project->ledger);
+    if (project->has_opkg_index) {
+        add_fault(health, NULL, STATE_OUTDATED, OPKG_INDEX_PATH,
+                  "lists what OpenPackage installed, which outfit has yet to take over",
+                  FIX_INSTALL);
+    } else {
+        check_records(health, project);
+        check_disk(health, project->ledger);
+    }
     check_budget(health, project->manifest->context_budget);
     strings_sort(health->owners);
     return health;

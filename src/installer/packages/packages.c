@@ -133,10 +133,19 @@ write_pending(const Project *project, Wish *wish)
     }
 }
 
+/* Settles who takes part in the run, and all that it writes besides their outputs. */
 static bool
-prepare(Project *project, const Request *request, Wish *wish, GError **error)
+prepare(PackagesRun *packages, Wish *wish, GError **error)
 {
-    if (request->prepare != NULL && !request->prepare(project, wish, request->data, error))
+    Project *project = packages->project;
+    const Request *request = &packages->request;
+
+    if (!takeover_begin(project, request, &packages->takeover, error) ||
+        (request->prepare != NULL && !request->prepare(project, wish, request->data, error)))
+        return false;
+    packages->roster = roster_draw_up(project, request, error);
+    if (packages->roster == NULL || !check_removals(packages->roster, error) ||
+        !takeover_complete(packages->takeover, packages->roster, wish, error))
         return false;
     write_pending(project, wish);
     return true;
@@ -148,13 +157,10 @@ plan(InstallerRun *run, GError **error)
     PackagesRun *packages = run->data;
 
     packages->project = project_open(run->workspace, run->ledger, error);
-    if (packages->project == NULL ||
-        !prepare(packages->project, &packages->request, run->wish, error))
+    if (packages->project == NULL || !prepare(packages, run->wish, error))
         return false;
-    Roster *roster = packages->roster =
-        roster_draw_up(packages->project, &packages->request, error);
-    if (roster == NULL || !check_removals(roster, error) ||
-        !compose_wish(roster, run->wish, error) || !check_something_arrives(roster, error) ||
+    Roster *roster = packages->roster;
+    if (!compose_wish(roster, run->wish, error) || !check_something_arrives(roster, error) ||
         !check_losses(roster, error) || !consent_obtain(roster, error))
         return false;
     const Request *request = roster->request;
@@ -186,5 +192,6 @@ void
 packages_run_clear(PackagesRun *packages)
 {
     g_clear_pointer(&packages->roster, roster_free);
+    g_clear_pointer(&packages->takeover, takeover_free);
     g_clear_pointer(&packages->project, project_free);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "installer/lifecycle.h"
+#include "installer/opkg/takeover.h"
 #include "installer/packages/roster.h"
 
 extern const Installer PACKAGE_INSTALLER;
@@ -11,6 +12,7 @@ typedef struct {
     Request request;
     Project *project; /* These two are set by the plan stage, for the caller to report from. */
     Roster *roster;
+    Takeover *takeover; /* NULL unless OpenPackage has left an index. */
 } PackagesRun;
 
 /* Call it before installer_run_clear, as the project borrows the run's ledger. */

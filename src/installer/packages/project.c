@@ -104,3 +104,15 @@ project_platform_ids(const Project *project)
         g_ptr_array_add(ids, ((Platform *)platforms->pdata[i])->id);
     return ids;
 }
+
+bool
+project_render(const Project *project, const GPtrArray *jobs, GError **error)
+{
+    RenderSettings settings = {
+        .workspace = project->workspace,
+        .root_files = project->root_files,
+        .models = node_get(project->manifest->document, "models"),
+    };
+
+    return render_jobs(jobs, &settings, error);
+}

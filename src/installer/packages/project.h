@@ -16,6 +16,7 @@ typedef struct {
     Resolver *resolver;
     Pending *pending; /* The resolver's. See Request.prepare. */
     RootFiles *root_files;
+    bool has_opkg_index; /* The ledger then holds its packages too. See opkg/takeover.h. */
 } Project;
 
 Project *project_open(const Workspace *workspace, Ledger *ledger, GError **error);
@@ -23,6 +24,12 @@ void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 GPtrArray *project_platform_ids(const Project *project); /* Of every known tool. */
+
+/* render_jobs, with the workspace's settings. */
+bool project_render(const Project *project, const GPtrArray *jobs, GError **error);
+
+/* In the ledger, the recipe of a package that is still as OpenPackage installed it. */
+#define RECIPE_OF_OPKG "opkg"
 
 /* Whether an owner in the receipt is a package, and not another installer. */
 bool owner_is_package(const Owner *owner);
