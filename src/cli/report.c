@@ -99,20 +99,15 @@ static char *
 describe_group(const NoteGroup *group, bool in_full)
 {
     GString *line = g_string_new(NULL);
-    bool several = group->subjects->len > 1;
 
-    if (group->subjects->len == 1)
-        g_string_append_printf(line, "%s: ", (const char *)group->subjects->pdata[0]);
+    append_some(line, group->subjects, in_full ? G_MAXUINT : SUBJECTS_SHOWN);
+    if (group->subjects->len > 0)
+        g_string_append(line, ": ");
     g_string_append(line, group->text);
     if (group->platforms->len > 0) {
         g_string_append(line, " [");
         append_some(line, group->platforms, in_full ? G_MAXUINT : PLATFORMS_SHOWN);
         g_string_append_c(line, ']');
-    }
-    if (several) {
-        g_string_append(line, " (");
-        append_some(line, group->subjects, in_full ? G_MAXUINT : SUBJECTS_SHOWN);
-        g_string_append_c(line, ')');
     }
     return g_string_free(line, FALSE);
 }
