@@ -58,6 +58,21 @@ is_at(const Output *output, const Claim *place)
            g_strcmp0(output->kind == OUTPUT_SECTION ? output->section : key, place->address) == 0;
 }
 
+/* The user may have linked one tool's folder or root file to another's. */
+static bool
+leads_to(const Project *project, const Output *output, const Claim *place)
+{
+    g_autofree char *ours = workspace_path(project->workspace, output->path);
+    g_autofree char *theirs = workspace_path(project->workspace, place->path);
+    g_autofree char *real_ours = fs_real_path(ours);
+    g_autofree char *real_theirs = fs_real_path(theirs);
+    Claim linked = *place;
+
+    if (real_ours != NULL && g_strcmp0(real_ours, real_theirs) == 0)
+        linked.path = output->path;
+    return is_at(output, &linked);
+}
+
 static bool
 serves(const Output *output, const char *platform)
 {
@@ -88,7 +103,9 @@ find_successors(const Carrier *carrier, Case *subject)
     for (guint i = 0; i < length_of(outputs) && !subject->in_place; i++) {
         Output *output = outputs->pdata[i];
 
-        subject->in_place = is_at(output, place);
+        subject->in_place = g_strcmp0(output->source, source) == 0
+                                ? leads_to(carrier->project, output, place)
+                                : is_at(output, place);
         if (subject->in_place)
             g_ptr_array_set_size(subject->successors, 0);
         if (subject->in_place ||
@@ -211,6 +228,7 @@ move_edit(const Carrier *carrier, const Case *subject, const GPtrArray *texts, G
     return true;
 }
 
+/* The edited form of `output`, or NULL if there is none that holds the whole edit. */
 static GBytes *
 find_counterpart(const Edition *edition, const Output *output)
 {
@@ -220,7 +238,9 @@ find_counterpart(const Edition *edition, const Output *output)
         if (is_at(edition->job.outputs->pdata[i], &base->claim)) {
             g_autoptr(Rendered) edited = rendered_new(edition->job.outputs->pdata[i], NULL);
 
-            return edited == NULL ? NULL : g_bytes_ref(edited->text);
+            return edited == NULL || edition_drops_a_change(edition, edited->text)
+                       ? NULL
+                       : g_bytes_ref(edited->text);
         }
     }
     return NULL;

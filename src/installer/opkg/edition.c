@@ -8,6 +8,7 @@ void
 edition_clear(Edition *edition)
 {
     render_job_clear(&edition->job);
+    node_free(edition->changed_keys);
 }
 
 static guint
@@ -123,6 +124,39 @@ has_comment(const Prose *copy)
            (!copy->toml && slice_find(header, " # ") != NULL);
 }
 
+static bool
+lacks_a_value(const Node *node, Slice text)
+{
+    for (guint i = 0; i < node_length(node); i++) {
+        if (lacks_a_value(node_at(node, i), text))
+            return true;
+    }
+    return (node_is(node, NODE_STRING) || node_is(node, NODE_NUMBER)) &&
+           slice_find(text, node->text) == NULL;
+}
+
+bool
+edition_drops_a_change(const Edition *edition, GBytes *text)
+{
+    return lacks_a_value(edition->changed_keys, slice_of_bytes(text));
+}
+
+/* The name is outfit's to give. */
+static Node *
+find_changed_keys(const Node *source, const Node *copy)
+{
+    Node *changed = node_new_map();
+
+    for (guint i = 0; i < node_length(copy); i++) {
+        const Node *value = node_at(copy, i);
+        const Node *given = node_get(source, value->key);
+
+        if (!g_str_equal(value->key, "name") && (given == NULL || !node_equal(given, value)))
+            node_set(changed, value->key, node_copy(value));
+    }
+    return changed;
+}
+
 bool
 edition_of_prose(const Estate *estate, const Project *project, const Relic *relic, const Item *item,
                  GBytes *copy, Edition *edition, GError **error)
@@ -139,6 +173,7 @@ edition_of_prose(const Estate *estate, const Project *project, const Relic *reli
         return true;
 
     g_autoptr(Prose) prose = read_prose(item, "", content, notes);
+    edition->changed_keys = find_changed_keys(item->prose->header, found->header);
     Item stand_in = *item;
     stand_in.content = content;
     stand_in.prose = prose;

@@ -5,8 +5,9 @@
 #include "installer/opkg/estate.h"
 
 typedef struct {
-    RenderJob job; /* Has no outputs if the copy says just what its source does. */
-    bool is_lossy; /* The copy cannot be read, or some of it would not be carried over. */
+    RenderJob job;      /* Has no outputs if the copy says just what its source does. */
+    bool is_lossy;      /* The copy cannot be read, or some of it would not be carried over. */
+    Node *changed_keys; /* Of the header. May be NULL. */
 } Edition;
 
 void edition_clear(Edition *edition);
@@ -15,6 +16,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edition, edition_clear)
 /* `copy` is the text of a file or section. */
 bool edition_of_prose(const Estate *estate, const Project *project, const Relic *relic,
                       const Item *item, GBytes *copy, Edition *edition, GError **error);
+
+/* Whether `text`, one of its outputs, lacks a value that the copy's header was given. */
+bool edition_drops_a_change(const Edition *edition, GBytes *text);
 
 /* `server` is the value in a tool's config. */
 bool edition_of_server(const Estate *estate, const Project *project, const Relic *relic,
