@@ -10,6 +10,7 @@ layers = [
   'txn',
   'state',
   'plan',
+  'audit',
   'installer',
   'publish',
   'author',

@@ -1,5 +1,6 @@
 /* The host's side of include/outfit.h. */
 #include "api/context.h"
+#include "audit/policy.h"
 
 #include "installer/plugins/plugin.h"
 #include "installer/prompts.h"
@@ -50,6 +51,7 @@ outfit_open(const OutfitOptions *options, OutfitError **error)
         return NULL;
     workspace->dry_run = options->dry_run;
     workspace->yes = true;
+    policy_guard_downloads(workspace);
     workspace->console.say = options->say;
     workspace->trace = trace_new(workspace, options->trace_file);
 

@@ -202,7 +202,7 @@ const GPtrArray *
 editable_items(Studio *studio, Editable *editable, GError **error)
 {
     const Workspace *workspace = studio->project->workspace;
-    g_autoptr(GPtrArray) ids = project_platform_ids(studio->project);
+    g_autoptr(GPtrArray) ids = platforms_ids(studio->project->platforms);
 
     if (editable->items == NULL && fs_stamp_target(AT_FDCWD, editable->folder).type == FS_ABSENT)
         editable->items = g_ptr_array_new();

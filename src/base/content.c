@@ -1,6 +1,7 @@
 #include "base/content.h"
 
 #include "base/fs.h"
+#include "base/hidden.h"
 #include "base/limits.h"
 
 struct Content {
@@ -14,6 +15,7 @@ struct Content {
     bool hashed;
     Digest digest;
     Digest text_digest;
+    bool hides_instructions;
 };
 
 Content *
@@ -128,16 +130,19 @@ content_read_hashed(Content *content, Digest *digest, GError **error)
 
     if (bytes == NULL)
         return NULL;
-    if (content->bytes != NULL && known_digest(content, digest))
+    bool known = known_digest(content, digest);
+    if (known && content->bytes != NULL)
         return g_steal_pointer(&bytes);
     *digest = digest_of_bytes(bytes);
     Digest text_digest = digest_of_text(bytes, digest);
+    bool hides = !known && text_hides_instructions(slice_of_bytes(bytes));
 
     g_mutex_lock(&content->mutex);
     bool changed = content->hashed && !digest_equal(digest, &content->digest);
     if (!content->hashed) {
         content->digest = *digest;
         content->text_digest = text_digest;
+        content->hides_instructions = hides;
     }
     content->hashed = true;
     g_mutex_unlock(&content->mutex);
@@ -164,5 +169,16 @@ content_text_digest(Content *content, Digest *digest, GError **error)
     if (!content_digest(content, digest, error))
         return false;
     *digest = content->text_digest;
+    return true;
+}
+
+bool
+content_hides_instructions(Content *content, bool *hides, GError **error)
+{
+    Digest digest;
+
+    if (!content_digest(content, &digest, error))
+        return false;
+    *hides = content->hides_instructions;
     return true;
 }

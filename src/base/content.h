@@ -32,3 +32,6 @@ GBytes *content_read_hashed(Content *content, Digest *digest, GError **error);
 /* Reads only if the digest is not known yet. */
 bool content_digest(Content *content, Digest *digest, GError **error);
 bool content_text_digest(Content *content, Digest *digest, GError **error); /* digest_of_text. */
+
+/* As text_hides_instructions. Learnt with the digest, so that it costs no read of its own. */
+bool content_hides_instructions(Content *content, bool *hides, GError **error);

@@ -16,6 +16,7 @@
 #define E_INTEGRITY "INTEGRITY"       /* Content differs from its pinned digest. */
 #define E_LIMIT "LIMIT"               /* Past one of base/limits.h. */
 #define E_UNSAFE "UNSAFE"             /* Would escape the project, or run or hide something. */
+#define E_POLICY "POLICY"             /* The user's or the workspace's policy forbids it. */
 #define E_CONFLICT "CONFLICT"         /* Two wishes exclude each other. */
 #define E_CHANGED "CHANGED"           /* Someone else changed a file during the run. */
 #define E_NEEDS_ANSWER "NEEDS_ANSWER" /* A question, and no terminal to ask it on. */

@@ -5,6 +5,7 @@ library_sources += files(
   'fs-posix.c',
   'glob.c',
   'hash.c',
+  'hidden.c',
   'limits.c',
   'notes.c',
   'parallel.c',

@@ -56,6 +56,8 @@ workspace_free(Workspace *workspace)
 {
     if (workspace == NULL)
         return;
+    if (workspace->gate.release != NULL)
+        workspace->gate.release(workspace->gate.data);
     g_free(workspace->cwd);
     g_free(workspace->root);
     g_free(workspace->home);

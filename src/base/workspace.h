@@ -45,6 +45,15 @@ typedef struct {
     const char *api_key;
 } RegistryChoice;
 
+struct Source;
+
+/* Is asked before anything is fetched from a source, from any thread. See audit/policy.h. */
+typedef struct {
+    bool (*admit)(void *data, const struct Source *source, GError **error); /* May be NULL. */
+    void *data;
+    GDestroyNotify release;
+} SourceGate;
+
 typedef struct {
     Scope scope;
     char *cwd;  /* These four are absolute, with links resolved where they exist. */
@@ -55,6 +64,7 @@ typedef struct {
     bool offline;
     bool yes; /* Take every default and give every consent, with no prompt. */
     RegistryChoice registry;
+    SourceGate gate;
     Console console;
     Notes *notes;
     struct Trace *trace; /* See installer/trace.h. NULL unless tracing is asked for. */

@@ -1,3 +1,4 @@
+#include "audit/policy.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/print.h"
@@ -43,6 +44,7 @@ run(Invocation *call, GError **error)
         .profile = option_value(call, "profile"),
         .api_key = api_key_of(call),
     };
+    policy_guard_downloads(call->workspace);
     call->workspace->console = console_for(call);
     call->workspace->trace = trace_new(call->workspace, option_value(call, "trace"));
     bool done = call->command->run(call, error);

@@ -1,5 +1,6 @@
 program_sources = files(
   'arguments.c',
+  'cmd-audit.c',
   'cmd-cache.c',
   'cmd-config.c',
   'cmd-help.c',

@@ -62,6 +62,7 @@ read_options(const Invocation *call, Request *request, GError **error)
         request->exec = EXEC_LEAVE_OUT;
     if (request->platforms == NULL)
         request->platforms = option_values(call, "platforms");
+    request->accept_hidden = option_given(call, "accept-hidden");
     request->strict = option_given(call, "strict");
     return true;
 }

@@ -18,6 +18,8 @@
     {"no-exec", 0, OPTION_FLAG, NULL, \
      "Leave out hooks, local MCP commands and permission grants", NULL}, \
     {"exec", 0, OPTION_FLAG, NULL, "Take back an earlier --no-exec", NULL}, \
+    {"accept-hidden", 0, OPTION_FLAG, NULL, \
+     "Install text with hidden characters that you have reviewed, and record that", NULL}, \
     {"strict", 0, OPTION_FLAG, NULL, "Fail if anything cannot be carried over to a tool", NULL}, \
     {"diff", 0, OPTION_FLAG, NULL, "Show the changes to each file first", NULL}
 // clang-format on

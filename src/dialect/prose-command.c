@@ -3,6 +3,7 @@
 
 #define UNIVERSAL_ALL "$ARGUMENTS"
 #define UNIVERSAL_SHELL "!``"
+#define SHELL_FENCE "```!"
 #define LEGEND_START "\n---\nHow to read this command:\n"
 #define LEGEND_ARGUMENTS "- The user wrote: "
 
@@ -354,15 +355,52 @@ command_convert_body(Draft *draft)
     draft->body = g_string_free(rewrite.out, FALSE);
 }
 
+/* A block that opens with "```!" is run whole. */
+static bool
+match_shell_block(Slice text, Token *token)
+{
+    if (!slice_has_prefix(text, SHELL_FENCE))
+        return false;
+    Slice inside = {text.data + strlen(SHELL_FENCE), text.size - strlen(SHELL_FENCE)};
+    const char *end = slice_find(inside, "```");
+
+    inside.size = end == NULL ? inside.size : (size_t)(end - inside.data);
+    *token = (Token){TOKEN_SHELL, strlen(SHELL_FENCE) + inside.size, 0, slice_trim(inside)};
+    return true;
+}
+
+GArray *
+prose_snippets(const Prose *prose)
+{
+    GArray *snippets = g_array_new(FALSE, FALSE, sizeof(Slice));
+    const char *form = prose->kind == KIND_COMMAND ? prose->placeholders.shell : UNIVERSAL_SHELL;
+    Slice body = prose->body;
+
+    if (prose->kind != KIND_COMMAND && prose->kind != KIND_SKILL)
+        return snippets;
+    for (size_t at = 0; at < body.size; at++) {
+        Slice rest = {body.data + at, body.size - at};
+        bool starts_word = at == 0 || g_ascii_isspace(body.data[at - 1]);
+        Token token;
+
+        if (match_shell(form, rest, starts_word, &token) ||
+            (starts_word && match_shell_block(rest, &token))) {
+            g_array_append_val(snippets, token.command);
+            at += token.size - 1;
+        }
+    }
+    return snippets;
+}
+
 char *
 text_without_snippets(Slice text)
 {
-    if (slice_find(text, "!`") == NULL && slice_find(text, "```!") == NULL)
+    if (slice_find(text, "!`") == NULL && slice_find(text, SHELL_FENCE) == NULL)
         return NULL;
     GString *out = g_string_new_len(text.data, (gssize)text.size);
 
     g_string_replace(out, "!`", "! `", 0);
-    g_string_replace(out, "```!", "``` !", 0);
+    g_string_replace(out, SHELL_FENCE, "``` !", 0);
     return g_string_free(out, FALSE);
 }
 

@@ -52,29 +52,38 @@ asking_instead(const Node *permission)
     return map;
 }
 
-void
-draft_settle_grants(Draft *draft)
+char *
+header_granting_keys(const Node *header)
 {
     g_autoptr(Node) granting = node_new_map();
 
-    for (guint i = 0; i < node_length(draft->fields); i++) {
-        const Node *field = node_at(draft->fields, i);
+    for (guint i = 0; node_is(header, NODE_MAP) && i < node_length(header); i++) {
+        const Node *field = node_at(header, i);
 
         if (is_granting(field))
             node_set(granting, field->key, node_copy(field));
     }
-    for (guint i = 0; draft->conversion->no_exec && i < node_length(granting); i++) {
-        const Node *field = node_at(granting, i);
+    if (node_length(granting) == 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    json_write_compact(granting, text);
+    return g_string_free(text, FALSE);
+}
 
-        if (g_str_equal(field->key, "permission"))
-            node_set(draft->fields, field->key, asking_instead(field));
-        else
-            node_unset(draft->fields, field->key);
+void
+draft_settle_grants(Draft *draft)
+{
+    if (!draft->conversion->no_exec) {
+        draft->result->grant = header_granting_keys(draft->fields);
+        return;
     }
-    if (node_length(granting) > 0 && !draft->conversion->no_exec) {
-        GString *text = g_string_new(NULL);
+    for (guint i = node_length(draft->fields); i-- > 0;) {
+        const Node *field = node_at(draft->fields, i);
+        g_autofree char *key = is_granting(field) ? g_strdup(field->key) : NULL;
 
-        json_write_compact(granting, text);
-        draft->result->grant = g_string_free(text, FALSE);
+        if (g_strcmp0(key, "permission") == 0)
+            node_set(draft->fields, key, asking_instead(field));
+        else if (key != NULL)
+            node_unset(draft->fields, key);
     }
 }

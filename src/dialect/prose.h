@@ -61,6 +61,12 @@ bool prose_is_read_only(const Prose *prose);
 /* Whether only the user, and not the model, may call it. */
 bool prose_is_manual(const Prose *prose);
 
+/* The keys of a header that need consent, such as `hooks`, as JSON. NULL if it has none. */
+char *header_granting_keys(const Node *header);
+
+/* A Slice of the body for each shell command that a tool runs when a command or skill is used. */
+GArray *prose_snippets(const Prose *prose);
+
 #define BYTES_PER_TOKEN 4
 
 /* About how many tokens the item keeps in every conversation, before any tool's form is chosen. */

@@ -28,6 +28,7 @@ library_sources += files(
   'packages/project.c',
   'packages/roster.c',
   'packages/targeting.c',
+  'packages/vetting.c',
 )
 library_sources += vcs_tag(
   command: ['git', 'rev-parse', '--short', 'HEAD'],

@@ -24,6 +24,7 @@ static const struct {
     {"root", G_STRUCT_OFFSET(LockEntry, root)},
     {"revision", G_STRUCT_OFFSET(LockEntry, revision)},
     {"approved", G_STRUCT_OFFSET(LockEntry, approved)},
+    {"reviewed", G_STRUCT_OFFSET(LockEntry, reviewed)},
 };
 
 #define TEXT_FIELD(entry, index) G_STRUCT_MEMBER(char *, entry, TEXT_FIELDS[index].offset)
@@ -205,7 +206,8 @@ lock_serialize(const Lock *lock)
     for (guint i = 0; i < lock->entries->len; i++) {
         const LockEntry *entry = lock->entries->pdata[i];
 
-        if (!g_str_equal(entry->name, OWN_CONTENT) || g_hash_table_size(entry->renames) > 0)
+        if (!g_str_equal(entry->name, OWN_CONTENT) || g_hash_table_size(entry->renames) > 0 ||
+            entry->reviewed != NULL)
             write_entry(g_string_append_c(out, '\n'), entry);
     }
     return g_string_free_to_bytes(out);

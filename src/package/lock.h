@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *requires; /* Dependency*: with these the graph is known without any source. */
     GHashTable *renames; /* Item id to installed name. */
     char *approved;      /* The digest, in hex, of the commands that were allowed. Or NULL. */
+    char *reviewed;      /* The digests, between spaces, of files whose hidden text was accepted. */
 } LockEntry;
 
 typedef struct {

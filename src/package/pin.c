@@ -271,6 +271,7 @@ entry_after(const LockEntry *before, const char *name)
     entry->renames = old->renames;
     old->renames = none;
     entry->approved = g_steal_pointer(&old->approved);
+    entry->reviewed = g_steal_pointer(&old->reviewed);
     return entry;
 }
 

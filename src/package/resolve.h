@@ -43,6 +43,9 @@ typedef struct {
     Source *source;   /* That of `dependency`, with its path or name looked up. */
 } Resolved;
 
+/* Whether no-exec holds for it: its own, or that of every package which leads to it. */
+bool resolved_runs_nothing(const Resolved *resolved);
+
 typedef struct {
     bool update_all;         /* Move every pin. */
     const GPtrArray *update; /* Move the pins of these names. */

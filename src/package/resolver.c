@@ -142,6 +142,16 @@ resolver_newest_version(Resolver *resolver, const Resolved *resolved, char **ver
     return tags != NULL;
 }
 
+bool
+resolved_runs_nothing(const Resolved *resolved)
+{
+    bool roots_refuse = length_of(resolved->roots) > 0;
+
+    for (guint i = 0; i < length_of(resolved->roots); i++)
+        roots_refuse &= ((const Dependency *)resolved->roots->pdata[i])->no_exec;
+    return resolved->dependency->no_exec || roots_refuse;
+}
+
 /* One download for all the packages that the lock pins to this revision. */
 static bool
 prefetch_pinned(const Resolver *resolver, Volume *volume, GError **error)

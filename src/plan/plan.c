@@ -316,7 +316,8 @@ plan_commit(Plan *plan, const char *label, GError **error)
     if (plan->is_empty)
         return true;
     g_autoptr(Transaction) txn = transaction_begin(ledger->guard, label);
-    if (!stage_changes(plan, txn, error))
+    if (!stage_changes(plan, txn, error) ||
+        (plan->wish->vet != NULL && !plan->wish->vet(plan->wish->data, error)))
         return false;
 
     g_autoptr(GBytes) receipt = plan_write_receipt(plan, ledger->receipt, error);

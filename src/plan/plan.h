@@ -34,6 +34,8 @@ typedef struct {
     /* The outputs that an owner's claims were made from, where no merge base is stored. May be
      * NULL, and may return NULL. Called at most once for each owner. */
     GPtrArray *(*render_base)(const char *owner, void *data);
+    /* May still refuse the run once its files are staged, and so read and hashed. May be NULL. */
+    bool (*vet)(void *data, GError **error);
     void *data;
 } Wish;
 

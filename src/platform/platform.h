@@ -39,6 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Platforms, platforms_free)
 GPtrArray *platforms_check(const Workspace *workspace, guint *count, GError **error);
 
 const GPtrArray *platforms_all(const Platforms *platforms); /* Platform*, sorted by id. */
+GPtrArray *platforms_ids(const Platforms *platforms);       /* A new list of their borrowed ids. */
 
 /* In any letter case, id before alias. An unknown name is E_NOT_FOUND, with a suggestion. */
 Platform *platforms_find(const Platforms *platforms, const char *name, GError **error);

@@ -170,3 +170,14 @@ platform_definition(Platforms *platforms, const Platform *platform)
 {
     return entry_definition(platform == NULL ? &platforms->global : (PlatformEntry *)platform);
 }
+
+GPtrArray *
+platforms_ids(const Platforms *platforms)
+{
+    const GPtrArray *all = platforms_all(platforms);
+    GPtrArray *ids = g_ptr_array_sized_new(all->len);
+
+    for (guint i = 0; i < all->len; i++)
+        g_ptr_array_add(ids, ((Platform *)all->pdata[i])->id);
+    return ids;
+}

@@ -44,11 +44,8 @@ take_source(Preview *preview, const Workspace *workspace, const char *spec,
 static bool
 open_packages(Preview *preview, const Manifest *manifest, Notes *notes, GError **error)
 {
-    const GPtrArray *platforms = platforms_all(preview->platforms);
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    g_autoptr(GPtrArray) ids = platforms_ids(preview->platforms);
 
-    for (guint i = 0; i < platforms->len; i++)
-        g_ptr_array_add(ids, ((Platform *)platforms->pdata[i])->id);
     for (guint i = 0; i < preview->dependencies->len; i++) {
         const Dependency *dependency = preview->dependencies->pdata[i];
         Package *package = resolver_preview(preview->resolver, manifest, dependency, error);

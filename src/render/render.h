@@ -44,13 +44,23 @@ void render_job_clear(RenderJob *job);
 /* The name that an item takes when its own is taken: the package's name goes in front. */
 char *render_prefixed_name(const char *package_name, const char *item_name);
 
+typedef enum {
+    GRANT_HOOK = 1 << 0,
+    GRANT_SERVER = 1 << 1, /* A command that an MCP server runs on this machine. */
+    GRANT_RIGHT = 1 << 2,
+} GrantKinds;
+
 typedef struct {
-    char *item;    /* Its id. */
-    char *when;    /* "when a chat starts", "as the MCP server db", "without asking". */
-    char *command; /* What would run, or what is granted. */
-    Digest files;  /* Of the files that `command` names. An approval covers them too. */
+    GrantKinds kinds; /* Several, where a file or a header can hold any of them. */
+    char *item;       /* Its id. */
+    char *when;       /* "when a chat starts", "as the MCP server db", "without asking". */
+    char *command;    /* What would run, or what is granted. */
+    Digest files;     /* Of the files that `command` names. An approval covers them too. */
 } Grant;
 
 /* Grant* for all of `job` that needs consent, sorted. Does not depend on the targets, except for
  * files that a package puts straight into a tool's hook or MCP config. Call after rendering. */
 GPtrArray *render_grants(const RenderJob *job);
+
+/* Grant* for what `item` could need consent for in any tool, with no `files`. */
+GPtrArray *item_grants(const Item *item);

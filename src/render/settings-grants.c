@@ -2,11 +2,15 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "dialect/hook-event.h"
+#include "dialect/prose.h"
 #include "dialect/reference.h"
 #include "doc/document.h"
 #include "render/selection.h"
 #include "render/settings-output.h"
 #include "render/support.h"
+
+#define IN_TOOL_CONFIG "whatever it puts in a tool's own config"
+#define ANY_GRANT (GRANT_HOOK | GRANT_SERVER | GRANT_RIGHT)
 
 /* Where tools keep what they run or allow. These go by the tools' habits and not by their flows, so
  * that they hold for tools that are no target today, and for files that outfit never writes. */
@@ -22,15 +26,15 @@ static const char *const sensitive_paths[] = {
     "library/application support/**",
 };
 
-/* The keys of a server that run a command, or let its tools run unasked. */
-static const char *const granting_keys[] = {
-    "headersHelper", "http_headers_helper", "autoApprove", "alwaysAllow", "trust", NULL,
-};
+/* The keys of a server that run a command, and those that let its tools run unasked. */
+static const char *const running_keys[] = {"headersHelper", "http_headers_helper", NULL};
+static const char *const trusting_keys[] = {"autoApprove", "alwaysAllow", "trust", NULL};
 
 static bool
 is_granting(const Node *extra)
 {
-    return g_strv_contains(granting_keys, extra->key) &&
+    return (g_strv_contains(running_keys, extra->key) ||
+            g_strv_contains(trusting_keys, extra->key)) &&
            (extra->text != NULL ? !g_str_equal(extra->text, "false") : node_length(extra) > 0);
 }
 
@@ -67,10 +71,12 @@ grant_free(Grant *grant)
 }
 
 static Grant *
-add_grant(GPtrArray *grants, const char *item, const char *when, const char *command)
+add_grant(GPtrArray *grants, GrantKinds kinds, const char *item, const char *when,
+          const char *command)
 {
     Grant *grant = g_new0(Grant, 1);
 
+    grant->kinds = kinds;
     grant->item = g_strdup(item);
     grant->when = g_strdup(when);
     grant->command = g_strdup(command);
@@ -108,7 +114,7 @@ add_server_grants(GPtrArray *grants, const char *id, const Item *item)
         shell_append_word(words, server->command);
         for (guint i = 0; i < length_of(server->args); i++)
             shell_append_word(words, server->args->pdata[i]);
-        add_grant(grants, id, when, g_string_append(text, words->str)->str);
+        add_grant(grants, GRANT_SERVER, id, when, g_string_append(text, words->str)->str);
     }
     for (guint i = 0; i < node_length(server->extras); i++) {
         const Node *extra = node_at(server->extras, i);
@@ -118,7 +124,9 @@ add_server_grants(GPtrArray *grants, const char *id, const Item *item)
 
             g_string_printf(text, "%s: ", extra->key);
             json_write_compact(extra, text);
-            add_grant(grants, id, when, text->str);
+            add_grant(grants,
+                      g_strv_contains(running_keys, extra->key) ? GRANT_SERVER : GRANT_RIGHT, id,
+                      when, text->str);
         }
     }
 }
@@ -144,9 +152,9 @@ add_hook_grants(GPtrArray *grants, const char *id, const Hook *hook)
             g_string_append_printf(text, "a hook of type %s: ", handler->type);
             json_write_compact(handler->extras, text);
         }
-        add_grant(grants, id, when->str, text->str);
+        add_grant(grants, GRANT_HOOK, id, when->str, text->str);
         if (on_windows != NULL)
-            add_grant(grants, id, when->str, on_windows);
+            add_grant(grants, GRANT_HOOK, id, when->str, on_windows);
     }
 }
 
@@ -164,12 +172,14 @@ add_item_grants(GPtrArray *grants, const Item *item)
     if (item->kind == KIND_HOOK)
         add_hook_grants(grants, id, &setting->hook);
     for (guint i = 0; i < length_of(setting->rules[VERDICT_ALLOW]); i++)
-        add_grant(grants, id, "without asking", setting->rules[VERDICT_ALLOW]->pdata[i]);
+        add_grant(grants, GRANT_RIGHT, id, "without asking",
+                  setting->rules[VERDICT_ALLOW]->pdata[i]);
     for (guint i = 0; i < length_of(setting->patterns); i++) {
         const char *pattern = setting->patterns->pdata[i];
 
         if (*pattern == '!')
-            add_grant(grants, id, "as an exception to what your tools ignore", pattern);
+            add_grant(grants, GRANT_RIGHT, id, "as an exception to what your tools ignore",
+                      pattern);
     }
 }
 
@@ -237,21 +247,56 @@ add_output_grant(GPtrArray *grants, const Output *output)
     hasher_init(&hasher);
     hash_content(&hasher, output->content);
     hasher_add_field(&hasher, output->text);
-    add_grant(grants, output->item != NULL ? output->item : output->path,
-              "whatever it puts in a tool's own config", text->str)
+    add_grant(grants, ANY_GRANT, output->item != NULL ? output->item : output->path, IN_TOOL_CONFIG,
+              text->str)
         ->files = hasher_finish(&hasher);
+}
+
+static GrantKinds
+kinds_in_header(const char *keys)
+{
+    g_autoptr(Node) header = document_parse(FORMAT_JSON, slice_of(keys), "header", NULL);
+    GrantKinds kinds = 0;
+
+    for (guint i = 0; i < node_length(header); i++) {
+        const char *key = node_at(header, i)->key;
+
+        kinds |= g_str_equal(key, "hooks")      ? GRANT_HOOK
+                 : g_str_has_prefix(key, "mcp") ? GRANT_SERVER
+                                                : GRANT_RIGHT;
+    }
+    return header == NULL ? ANY_GRANT : kinds;
 }
 
 /* The copies of an item follow one another. */
 static void
-add_header_grant(GPtrArray *grants, const Output *output)
+add_header_grant(GPtrArray *grants, const char *id, const char *keys)
 {
     const Grant *last = grants->len == 0 ? NULL : grants->pdata[grants->len - 1];
-    g_autofree char *when = g_strdup_printf("while %s is in use", output->item);
+    g_autofree char *when = g_strdup_printf("while %s is in use", id);
 
-    if (last == NULL || !g_str_equal(last->when, when) ||
-        !g_str_equal(last->command, output->grant))
-        add_grant(grants, output->item, when, output->grant);
+    if (last == NULL || !g_str_equal(last->when, when) || !g_str_equal(last->command, keys))
+        add_grant(grants, kinds_in_header(keys), id, when, keys);
+}
+
+GPtrArray *
+item_grants(const Item *item)
+{
+    GPtrArray *grants = grants_new();
+    g_autofree char *id = item_id(item);
+    const Prose *prose = item->prose;
+
+    add_item_grants(grants, item);
+    if (item->kind == KIND_FILE && is_sensitive_path(item->name))
+        add_grant(grants, ANY_GRANT, id, IN_TOOL_CONFIG, item->name);
+    for (guint i = 0; prose != NULL && i <= node_length(prose->overrides); i++) {
+        g_autofree char *keys =
+            header_granting_keys(i == 0 ? prose->header : node_at(prose->overrides, i - 1));
+
+        if (keys != NULL)
+            add_header_grant(grants, id, keys);
+    }
+    return grants;
 }
 
 static bool
@@ -305,7 +350,7 @@ render_grants(const RenderJob *job)
         if (output_needs_consent(output))
             add_output_grant(grants, output);
         if (output->grant != NULL)
-            add_header_grant(grants, output);
+            add_header_grant(grants, output->item, output->grant);
     }
     g_ptr_array_sort(grants, compare_grants);
     return grants;

@@ -24,7 +24,9 @@ fetch_new(const Workspace *workspace, const Source *source, GError **error)
         fail(error, E_INVALID, "%s is a local folder, which has no versions", source->location);
         return NULL;
     }
-    if (!source_check(source, error))
+    const SourceGate *gate = &workspace->gate;
+    if (!source_check(source, error) ||
+        (gate->admit != NULL && !gate->admit(gate->data, source, error)))
         return NULL;
     Fetch *fetch = g_new0(Fetch, 1);
     fetch->workspace = workspace;

@@ -12,7 +12,7 @@ typedef enum {
     SOURCE_REGISTRY, /* By name: OpenPackage's local registry, then its remote one. */
 } SourceKind;
 
-typedef struct {
+typedef struct Source {
     SourceKind kind;
     char *location; /* A path as typed, a URL, or a package's name. */
     char *ref;      /* A branch, tag, commit, version or range. NULL for the default. */

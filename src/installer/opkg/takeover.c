@@ -178,7 +178,7 @@ static bool
 reconstruct(Takeover *takeover, Estate *estate, GError **error)
 {
     Project *project = takeover->project;
-    g_autoptr(GPtrArray) ids = project_platform_ids(project);
+    g_autoptr(GPtrArray) ids = platforms_ids(project->platforms);
     g_autoptr(GHashTable) installed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     if (estate->resolved == NULL)

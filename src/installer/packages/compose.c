@@ -40,7 +40,7 @@ load_member(guint index, void *data, GError **error)
 static bool
 load(const Roster *roster, GPtrArray *members, GError **error)
 {
-    g_autoptr(GPtrArray) ids = project_platform_ids(roster->project);
+    g_autoptr(GPtrArray) ids = platforms_ids(roster->project->platforms);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func((GDestroyNotify)notes_free);
     Loading loading = {roster, members, notes, ids};
     guint unopened_remote = 0;
@@ -181,7 +181,7 @@ render_base(const char *owner, void *data)
     const Member *member = roster_find(roster, owner);
     const LockEntry *before = lock_find(project->lock, owner);
     g_autoptr(GPtrArray) served = strings_new();
-    g_autoptr(GPtrArray) ids = project_platform_ids(project);
+    g_autoptr(GPtrArray) ids = platforms_ids(project->platforms);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
 
     if (member == NULL || before == NULL || before->revision == NULL)

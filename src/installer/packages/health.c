@@ -57,20 +57,22 @@ raise_state(Health *health, const char *owner, State state)
         g_ptr_array_add(health->owners, g_strdup(owner));
 }
 
-static void
+static Fault *
 add_fault(Health *health, const char *owner, State state, const char *path, const char *problem,
           const char *fix)
 {
     Fault *fault = g_new(Fault, 1);
 
-    *fault = (Fault){g_strdup(owner), state, g_strdup(path), g_strdup(problem), g_strdup(fix)};
+    *fault =
+        (Fault){g_strdup(owner), state, g_strdup(path), g_strdup(problem), g_strdup(fix), false};
     g_ptr_array_add(health->faults, fault);
     if (owner != NULL)
         raise_state(health, owner, state);
+    return fault;
 }
 
 static void
-check_disk(Health *health, Ledger *ledger)
+check_disk(Health *health, Ledger *ledger, bool thorough)
 {
     g_autoptr(GPtrArray) drifts = drift_find(ledger, NULL);
 
@@ -91,6 +93,9 @@ check_disk(Health *health, Ledger *ledger)
                       FIX_INSTALL);
         else if (drift->kind == DRIFT_STALE)
             add_fault(health, owner, STATE_OUTDATED, path, "is behind the receipt", FIX_INSTALL);
+        else if (thorough)
+            add_fault(health, owner, STATE_IN_SYNC, path, "has an edit that is kept", NULL)->kept =
+                true;
     }
 }
 
@@ -111,15 +116,18 @@ check_member(Health *health, const Member *member, const Owner *owner, const Pla
                                   owner_title(member->name));
         add_fault(health, member->name, STATE_OUTDATED, MANIFEST_PATH, problem, FIX_INSTALL);
     } else if (member->stale && (path = plan_first_outdated(plan, member->name)) != NULL) {
-        add_fault(health, member->name, STATE_OUTDATED, path, "is behind its source", FIX_INSTALL);
+        add_fault(health, member->name, STATE_OUTDATED, path,
+                  member->resolved->remote ? "is not what the locked source gives"
+                                           : "is behind its source",
+                  FIX_INSTALL);
     }
 }
 
 /* Plans an install of the local packages, and sees what it would change. */
 static bool
-check_sources(Health *health, Project *project, GError **error)
+check_sources(Health *health, Project *project, bool thorough, GError **error)
 {
-    Request request = {.verb = VERB_CHECK, .frozen = true};
+    Request request = {.verb = VERB_CHECK, .frozen = true, .thorough = thorough};
     g_autoptr(Roster) roster = roster_draw_up(project, &request, error);
     g_autoptr(Wish) wish = wish_new();
 
@@ -147,7 +155,7 @@ check_sources(Health *health, Project *project, GError **error)
 }
 
 static void
-check_records(Health *health, Project *project)
+check_records(Health *health, Project *project, bool thorough)
 {
     const GPtrArray *dependencies = project->manifest->dependencies;
     g_autoptr(GError) error = NULL;
@@ -161,7 +169,7 @@ check_records(Health *health, Project *project)
         project->manifest->gitignore != ledger_ignores_outputs(project->ledger))
         add_fault(health, NULL, STATE_OUTDATED, ".gitignore",
                   "does not follow the manifest's `gitignore`", FIX_INSTALL);
-    if (check_sources(health, project, &error))
+    if (check_sources(health, project, thorough, &error))
         return;
     g_auto(GStrv) lines = g_strsplit(error->message, "\n", 2);
     add_fault(health, NULL, STATE_OUTDATED, NULL, lines[0],
@@ -202,8 +210,8 @@ check_budget(Health *health, guint budget)
     }
 }
 
-Health *
-health_check(Project *project)
+static Health *
+check_all(Project *project, bool thorough)
 {
     Health *health = g_new0(Health, 1);
     const GPtrArray *owners = ledger_owners(project->ledger);
@@ -226,10 +234,24 @@ health_check(Project *project)
                   "lists what OpenPackage installed, which outfit has yet to take over",
                   FIX_INSTALL);
     } else {
-        check_records(health, project);
-        check_disk(health, project->ledger);
+        check_records(health, project, thorough);
+        check_disk(health, project->ledger, thorough);
     }
-    check_budget(health, project->manifest->context_budget);
     strings_sort(health->owners);
     return health;
+}
+
+Health *
+health_check(Project *project)
+{
+    Health *health = check_all(project, false);
+
+    check_budget(health, project->manifest->context_budget);
+    return health;
+}
+
+Health *
+health_verify(Project *project)
+{
+    return check_all(project, true);
 }

@@ -17,6 +17,7 @@ typedef struct {
     char *path;
     char *problem;
     char *fix;
+    bool kept; /* An edit that `keep` has recorded. Only health_verify lists these. */
 } Fault;
 
 typedef struct {
@@ -27,6 +28,10 @@ typedef struct {
 } Health;
 
 Health *health_check(Project *project);
+
+/* Takes the receipt's word for nothing: renders every package from its pinned source, which must
+ * be in the cache. */
+Health *health_verify(Project *project);
 void health_free(Health *health);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Health, health_free)
 

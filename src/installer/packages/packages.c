@@ -2,6 +2,7 @@
 
 #include "installer/packages/compose.h"
 #include "installer/packages/consent.h"
+#include "installer/packages/vetting.h"
 
 static Node *
 detect(G_GNUC_UNUSED const Installer *installer, const Workspace *workspace,
@@ -161,8 +162,10 @@ plan(InstallerRun *run, GError **error)
         return false;
     Roster *roster = packages->roster;
     if (!compose_wish(roster, run->wish, error) || !check_something_arrives(roster, error) ||
-        !check_losses(roster, error) || !consent_obtain(roster, error))
+        !check_losses(roster, error) || !vetting_before_plan(roster, error) ||
+        !consent_obtain(roster, error))
         return false;
+    run->wish->vet = vetting_after_staging;
     const Request *request = roster->request;
     if (request->amend_wish != NULL &&
         !request->amend_wish(roster, run->wish, request->data, error))

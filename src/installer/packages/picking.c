@@ -28,7 +28,7 @@ picking_items(const Project *project, Dependency *dependency, GError **error)
 {
     g_autoptr(Package) package =
         resolver_preview(project->resolver, project->manifest, dependency, error);
-    g_autoptr(GPtrArray) platform_ids = project_platform_ids(project);
+    g_autoptr(GPtrArray) platform_ids = platforms_ids(project->platforms);
     g_autoptr(GPtrArray) ids = strings_new();
     g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(Choice));
     g_autofree char *question = g_strdup_printf("Which items of %s?", dependency->name);

@@ -13,6 +13,9 @@ project_open(const Workspace *workspace, Ledger *ledger, GError **error)
     project->manifest = manifest_load(workspace, error);
     if (project->manifest == NULL)
         return NULL;
+    project->policy = policy_load(workspace, project->manifest, error);
+    if (project->policy == NULL)
+        return NULL;
     project->lock = lock_load(workspace, error);
     if (project->lock == NULL)
         return NULL;
@@ -35,6 +38,7 @@ project_free(Project *project)
         return;
     g_clear_pointer(&project->root_files, root_files_free);
     g_clear_pointer(&project->resolver, resolver_free);
+    policy_free(project->policy);
     g_clear_pointer(&project->lock, lock_free);
     g_clear_pointer(&project->manifest, manifest_free);
     g_clear_pointer(&project->platforms, platforms_free);
@@ -92,17 +96,6 @@ fail_not_installed(const Project *project, const char *name, GError **error)
     if (meant != NULL)
         return error_advise(error, "Did you mean \"%s\"?", meant);
     return error_advise(error, "\"outfit list\" shows what is.");
-}
-
-GPtrArray *
-project_platform_ids(const Project *project)
-{
-    const GPtrArray *platforms = platforms_all(project->platforms);
-    GPtrArray *ids = g_ptr_array_sized_new(platforms->len);
-
-    for (guint i = 0; i < platforms->len; i++)
-        g_ptr_array_add(ids, ((Platform *)platforms->pdata[i])->id);
-    return ids;
 }
 
 bool

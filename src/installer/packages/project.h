@@ -1,6 +1,7 @@
 /* A workspace's own files, read once for a run. */
 #pragma once
 
+#include "audit/policy.h"
 #include "installer/lifecycle.h"
 #include "package/resolve.h"
 #include "render/render.h"
@@ -13,6 +14,7 @@ typedef struct {
     Manifest *manifest;
     GBytes *manifest_before; /* NULL without a file. */
     Lock *lock;
+    Policy *policy;
     Resolver *resolver;
     Pending *pending; /* The resolver's. See Request.prepare. */
     RootFiles *root_files;
@@ -22,8 +24,6 @@ typedef struct {
 Project *project_open(const Workspace *workspace, Ledger *ledger, GError **error);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
-
-GPtrArray *project_platform_ids(const Project *project); /* Of every known tool. */
 
 /* render_jobs, with the workspace's settings. */
 bool project_render(const Project *project, const GPtrArray *jobs, GError **error);

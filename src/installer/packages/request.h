@@ -34,6 +34,8 @@ typedef struct {
     bool dev;
     bool frozen;
     bool strict;
+    bool accept_hidden;       /* The user has reviewed the hidden text of what is named. */
+    bool thorough;            /* Render every package, whatever the receipt says of it. */
     const GPtrArray *renewed; /* Owners to render even if they seem settled. */
     bool only_renewed;        /* What is installed of the others stays as it is. */
     /* Runs first, with the workspace locked, and may be NULL. It may change the manifest, add to

@@ -121,7 +121,6 @@ static Member *
 member_new(const Roster *roster, Resolved *resolved)
 {
     Member *member = g_new0(Member, 1);
-    bool roots_refuse = length_of(resolved->roots) > 0;
 
     member->name = resolved->entry->name;
     member->resolved = resolved;
@@ -132,10 +131,10 @@ member_new(const Roster *roster, Resolved *resolved)
         const Dependency *root = resolved->roots->pdata[i];
 
         member->named |= g_hash_table_contains(roster->named, root->name);
-        roots_refuse &= root->no_exec;
     }
-    member->dependency->no_exec |= roots_refuse || (roster->request->exec == EXEC_LEAVE_OUT &&
-                                                    length_of(roster->request->names) == 0);
+    member->dependency->no_exec =
+        resolved_runs_nothing(resolved) ||
+        (roster->request->exec == EXEC_LEAVE_OUT && length_of(roster->request->names) == 0);
     return member;
 }
 
@@ -206,6 +205,7 @@ survey(const Roster *roster, Member *member, GError **error)
 {
     Project *project = roster->project;
     const Node *models = node_get(project->manifest->document, "models");
+    GrantKinds forbidden = policy_forbidden_grants(project->policy);
     Hasher hasher;
 
     member->platforms = strings_join(member->platform_ids, ",");
@@ -221,6 +221,7 @@ survey(const Roster *roster, Member *member, GError **error)
         !root_files_read(project->root_files, member->job.targets, &hasher, error))
         return false;
     hasher_add_field(&hasher, OUTFIT_BUILD_ID);
+    hasher_add(&hasher, &forbidden, sizeof forbidden);
     hasher_add(&hasher, &member->job.targets->digest, sizeof(Digest));
     if (models != NULL) {
         Digest digest = node_digest(models);
@@ -247,6 +248,8 @@ is_stale(const Roster *roster, const Member *member)
         return true;
     if (request->verb == VERB_UNINSTALL)
         return member->named;
+    if (request->thorough)
+        return true;
     if (request->verb == VERB_CHECK && member->resolved->remote)
         return false;
     /* These ask for another outcome from the same inputs. */
