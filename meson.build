@@ -38,6 +38,7 @@ includes = include_directories('include', 'src')
 
 subdir('data')
 subdir('src')
+subdir('tests/tsan')
 subdir('src/api')
 subdir('src/cli')
 subdir('examples/auditor')

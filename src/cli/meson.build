@@ -44,7 +44,12 @@ program_sources = files(
   'summary.c',
 )
 
-program = executable('outfit', program_sources, dependencies: core_dependency, install: true)
+program = executable(
+  'outfit',
+  program_sources,
+  dependencies: [core_dependency, thread_sanitizer],
+  install: true,
+)
 meson.add_install_script(
   files('../../tools/install-manuals.sh'),
   program,
