@@ -208,3 +208,17 @@ fs_real_path_to_be(const char *absolute_path)
     g_autofree char *real_parent = fs_real_path_to_be(parent);
     return g_build_filename(real_parent, path_name(path), NULL);
 }
+
+bool
+fs_takes_colons(const char *folder)
+{
+    g_autofree char *path = g_strconcat(folder, "/.outfit:XXXXXX", NULL);
+    int file = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, S_IRUSR);
+
+    /* File systems refuse a name in many ways. These failures say nothing of it. */
+    if (file < 0)
+        return errno == EACCES || errno == EROFS || errno == ENOSPC || errno == EDQUOT;
+    unlink(path);
+    close(file);
+    return true;
+}

@@ -52,5 +52,8 @@ char *fs_real_path(const char *path);
 /* The same for as much of the path as exists, with the rest after it. */
 char *fs_real_path_to_be(const char *absolute_path);
 
+/* Whether a file in `folder` may have a colon in its name. Makes one for a moment to find out. */
+bool fs_takes_colons(const char *folder);
+
 /* For outfit's own caches and scratch folders. Never follows a link. */
 bool fs_remove_tree(const char *path, GError **error);

@@ -22,9 +22,9 @@ selected_items(const Invocation *call)
 static bool
 check_source_options(const Invocation *call, GError **error)
 {
-    static const char *const about_a_source[] = {"plugins",  "skills", "agents",
-                                                 "commands", "rules",  "namespace",
-                                                 "naming",   "dev",    "interactive"};
+    static const char *const about_a_source[] = {"plugins",     "skills",    "agents", "commands",
+                                                 "rules",       "namespace", "naming", "dev",
+                                                 "interactive", "modules",   "set"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(about_a_source) && call->arguments->len == 0; i++) {
         if (option_given(call, about_a_source[i]))
@@ -48,6 +48,8 @@ run(Invocation *call, GError **error)
         .only = only,
         .prefix = option_value(call, "namespace"),
         .naming = lower_naming,
+        .modules = option_values(call, "modules"),
+        .answers = option_values(call, "set"),
         .interactive = option_given(call, "interactive"),
         .dev = option_given(call, "dev"),
         .frozen = option_given(call, "frozen"),
@@ -70,6 +72,8 @@ static const Option OPTIONS[] = {
      "Put PREFIX, or the package's name, in front of every item", NULL},
     {"naming", 0, OPTION_VALUE, "colon|dash", "Flatten the names of nested commands in this way",
      NULL},
+    {"modules", 0, OPTION_LIST, "MODULE", "Take these modules of BMAD, besides core", "module"},
+    {"set", 0, OPTION_REPEATED, "NAME=VALUE", "Answer one of BMAD's questions", NULL},
     {"interactive", 'i', OPTION_FLAG, NULL, "Pick the items from a list", NULL},
     {"dev", 0, OPTION_FLAG, NULL, "Record the source under dev-dependencies", NULL},
     {"frozen", 0, OPTION_FLAG, NULL, "Fail if the manifest and the lock disagree", NULL},
@@ -93,6 +97,7 @@ const Command cmd_install = {
     .examples = "outfit install gh@obra/superpowers\n"
                 "outfit install gh@wshobson/agents --plugins backend-development\n"
                 "outfit install ./team-rules --platforms claude cursor\n"
+                "outfit install npm:bmad-method --modules bmm --set user_name=Ada\n"
                 "outfit install --frozen",
     .options = OPTIONS,
     .run = run,

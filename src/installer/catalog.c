@@ -1,6 +1,7 @@
 #include "installer/catalog.h"
 
 #include "base/parallel.h"
+#include "installer/bmad/bmad.h"
 #include "installer/packages/packages.h"
 #include "installer/plugins/executable.h"
 
@@ -11,6 +12,7 @@ static const struct {
     const char *command;
 } built_ins[] = {
     {&PACKAGE_INSTALLER, "install"},
+    {&BMAD_INSTALLER, "install"},
 };
 
 typedef struct {

@@ -290,11 +290,17 @@ add_package(Query *query, GError **error)
         return true;
     g_autofree char *by_name =
         path_join(source->location, source->subpath == NULL ? "" : source->subpath);
-    if (query->plain != NULL)
+    /* A project has one BMAD, so another release of it takes the place of the first. */
+    if (query->plain == NULL && package->bmad == BMAD_METHOD &&
+        manifest_find(query->manifest, package->name) != NULL)
+        add_result(query, package->name, source, NULL, query->only);
+    else if (query->plain != NULL)
         query_add_known(query, query->plain, query->only);
     else
         query_add_new(query, source->kind == SOURCE_REGISTRY ? by_name : package->name, NULL,
                       query->only);
+    if (package->layout == LAYOUT_BMAD)
+        ((Dependency *)query->result->pdata[query->result->len - 1])->settings = node_new_map();
     return true;
 }
 
@@ -303,7 +309,8 @@ answer_from_source(Query *query, GError **error)
 {
     Tree *tree = query->spot.volume->tree;
     const char *folder = query->spot.path;
-    bool has_choice = marketplace_find_file(tree, folder) != NULL && !package_is_bmad(tree, folder);
+    bool has_choice = marketplace_find_file(tree, folder) != NULL &&
+                      package_bmad_shape(tree, folder) == BMAD_NONE;
 
     consult_manifest(query);
     if (!has_choice &&

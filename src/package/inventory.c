@@ -325,7 +325,7 @@ inventory_package(const Package *package, Notes *notes)
 {
     g_auto(Finder) finder = finder_new(package->tree);
 
-    if (package->file != NULL)
+    if (package->file != NULL && package->layout != LAYOUT_BMAD)
         finder_take(&finder, tree_find(package->tree, package->file),
                     layout_kind_of_file(package->label));
     else if (package->layout == LAYOUT_OPENPACKAGE)

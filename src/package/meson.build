@@ -1,6 +1,7 @@
 library_sources += files(
   'address.c',
   'apm.c',
+  'bmad.c',
   'choose.c',
   'dependency-read.c',
   'dependency.c',

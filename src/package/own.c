@@ -16,13 +16,6 @@ package_is_bookkeeping(const char *name)
 }
 
 static void
-observation_free(Observation *observation)
-{
-    g_free(observation->path);
-    g_free(observation);
-}
-
-static void
 add_observation(GPtrArray *observations, const char *path, Stamp stamp)
 {
     Observation observation = {g_strdup(path), stamp};

@@ -5,8 +5,6 @@
 #include "package/layout.h"
 #include "package/plugin.h"
 
-static const char *const BMAD_SIGNS[] = {"src/core/module.yaml", "src/core-skills/module.yaml"};
-
 Package *
 package_new(Tree *tree, const char *folder, const char *label)
 {
@@ -55,18 +53,6 @@ package_has_manifest(Tree *tree, const char *folder)
     g_autoptr(GPtrArray) paths = plugin_manifest_paths(tree, folder);
 
     return paths->len > 0 || find_manifest(tree, folder) != NULL;
-}
-
-bool
-package_is_bmad(Tree *tree, const char *folder)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(BMAD_SIGNS); i++) {
-        g_autofree char *path = path_join(folder, BMAD_SIGNS[i]);
-
-        if (tree_find(tree, path) != NULL)
-            return true;
-    }
-    return false;
 }
 
 static void
@@ -122,19 +108,6 @@ read_openpackage(Package *package, const TreeEntry *file, GError **error)
 }
 
 static bool
-read_bmad(Package *package, GError **error)
-{
-    const TreeEntry *file = layout_find_file(package->tree, package->root, "package.json");
-    g_autoptr(Node) fields =
-        file == NULL ? node_new_map() : plugin_read_json(package->tree, file->path, error);
-
-    package->layout = LAYOUT_BMAD;
-    describe(package, node_get_text(fields, "name"), node_get_text(fields, "version"),
-             node_get_text(fields, "description"));
-    return fields != NULL;
-}
-
-static bool
 read_plugin(Package *package, const PackageSite *site, GError **error)
 {
     if (!plugin_read_manifests(package, site, error))
@@ -160,8 +133,10 @@ read_folder(Package *package, const PackageSite *site, GError **error)
     }
     if (manifest != NULL && !plugin_lists_content(site->listing))
         return read_openpackage(package, manifest, error);
-    if (site->listing == NULL && package_is_bmad(package->tree, package->root))
-        return read_bmad(package, error);
+    BmadShape shape =
+        site->listing == NULL ? package_bmad_shape(package->tree, package->root) : BMAD_NONE;
+    if (shape != BMAD_NONE)
+        return package_read_bmad(package, shape, error);
     return read_plugin(package, site, error);
 }
 
@@ -178,6 +153,9 @@ package_open(Tree *tree, const PackageSite *site, GError **error)
     g_autoptr(Package) package = package_new(tree, folder, site->label);
     if (entry->is_folder)
         return read_folder(package, site, error) ? g_steal_pointer(&package) : NULL;
+    package->file = g_strdup(site->path);
+    if (package_is_agent_file(site->path))
+        return package_read_bmad(package, BMAD_AGENT, error) ? g_steal_pointer(&package) : NULL;
     if (!layout_knows_file(site->label)) {
         fail(error, E_INVALID,
              "cannot tell what kind of item %s is\n"
@@ -186,7 +164,6 @@ package_open(Tree *tree, const PackageSite *site, GError **error)
         return NULL;
     }
     package->layout = LAYOUT_LOOSE;
-    package->file = g_strdup(site->path);
     describe(package, NULL, NULL, NULL);
     return g_steal_pointer(&package);
 }

@@ -11,6 +11,19 @@ typedef enum {
     LAYOUT_BMAD,
 } Layout;
 
+#define BMAD_MODULE_FILE "module.yaml"
+#define BMAD_INSTALLED_FILE "_config/manifest.yaml"
+#define BMAD_REMOVALS_FILE "removals.txt"
+
+/* In the order in which they are rendered. */
+typedef enum {
+    BMAD_NONE,
+    BMAD_METHOD,    /* A source tree, with core. */
+    BMAD_MODULE,    /* One module, which needs core. */
+    BMAD_AGENT,     /* One X.agent.yaml. */
+    BMAD_INSTALLED, /* A project's _bmad/. */
+} BmadShape;
+
 /* What plugin.json, one of its kin or a marketplace entry says. */
 typedef struct {
     const char *tool; /* The id of the platform that it was written for, or NULL. */
@@ -24,6 +37,7 @@ typedef struct {
     char *version; /* These two may be NULL. */
     char *description;
     Layout layout;
+    BmadShape bmad;
     Tree *tree;              /* A view of its own, which observes what the package is made from. */
     char *root;              /* Its folder in the tree. */
     GPtrArray *dependencies; /* Dependency*. */
@@ -63,7 +77,14 @@ Package *package_open_own_content(const Workspace *workspace, const Pending *pen
 
 /* Whether `folder` has openpackage.yml or a plugin manifest. */
 bool package_has_manifest(Tree *tree, const char *folder);
-bool package_is_bmad(Tree *tree, const char *folder);
+
+BmadShape package_bmad_shape(Tree *tree, const char *folder);
+bool package_is_agent_file(const char *path); /* BMAD's X.agent.yaml. */
+char *package_agent_name(const char *path);   /* Its X. */
+
+/* What package_open and package_paths do for BMAD. */
+bool package_read_bmad(Package *package, BmadShape shape, GError **error);
+void package_add_bmad_paths(const Package *package, GPtrArray *paths);
 
 void package_free(Package *package);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Package, package_free)

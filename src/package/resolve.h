@@ -24,7 +24,8 @@ void resolver_start_from(Resolver *resolver, const Source *source, const char *r
  * asks through the console, or fails with E_NEEDS_ANSWER and lists the names.
  *
  * `only` holds the item ids that were asked for; with them a marketplace needs no `plugins`. Either
- * may be NULL. Each result has a name, a source, a plugin and a selection, and nothing else. */
+ * may be NULL. Each result has a name, a source, a plugin and a selection, and nothing else,
+ * but for empty `settings` on one that was opened and has an installer of its own. */
 GPtrArray *resolver_identify(Resolver *resolver, const Manifest *manifest, const char *spec,
                              const GPtrArray *plugins, const GPtrArray *only, GError **error);
 

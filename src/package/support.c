@@ -108,11 +108,8 @@ package_paths(const Package *package)
         if (!manifest->is_listing || plugin_lists_content(manifest->fields))
             g_ptr_array_add(paths, g_strdup(manifest->path));
     }
-    if (package->layout == LAYOUT_BMAD) {
-        g_ptr_array_add(paths, path_join(package->root, "src"));
-        if (layout_find_file(package->tree, package->root, "package.json") != NULL)
-            g_ptr_array_add(paths, path_join(package->root, "package.json"));
-    }
+    if (package->layout == LAYOUT_BMAD)
+        package_add_bmad_paths(package, paths);
     return outermost(paths);
 }
 

@@ -24,6 +24,7 @@ static const Field PLATFORM_FIELDS[] = {
     {.name = "trust", .types = TYPE_MAP},
     {.name = "variables", .types = TYPE_MAP},
     {.name = "user", .types = TYPE_MAP | TYPE_BOOL},
+    {.name = "bmad", .types = TYPE_MAP},
     {.name = "flows", .types = TYPE_LIST},
     {.name = "export", .types = TYPE_LIST},
     {.name = "import", .types = TYPE_LIST},
@@ -37,6 +38,18 @@ static const Field USER_FIELDS[] = {
     {.name = "reads", .types = TYPE_MAP},
     {.name = "trust", .types = TYPE_MAP},
     {.name = "env", .types = TYPE_MAP},
+    {0},
+};
+
+static const Field BMAD_FIELDS[] = {
+    {.name = "id", .types = TYPE_STRING},
+    {.name = "launchers", .types = TYPE_STRING},
+    {.name = "sharedLaunchers", .types = TYPE_STRING},
+    {.name = "naming", .types = TYPE_STRING, .choices = "colon, dash, nested, singular, agent"},
+    {.name = "prefix", .types = TYPE_STRING},
+    {.name = "header", .types = TYPE_MAP | TYPE_BOOL},
+    {.name = "skills", .types = TYPE_STRING},
+    {.name = "formerly", .types = TYPE_STRINGS},
     {0},
 };
 
@@ -284,6 +297,25 @@ check_signals(Report *report, const Node *fields)
     }
 }
 
+static void
+check_bmad(Report *report, const Node *bmad)
+{
+    static const char *const folders[] = {"launchers", "skills"};
+    const char *prefix = node_get_text(bmad, "prefix");
+
+    if (!node_is(bmad, NODE_MAP) || !report_check_fields(report, bmad, "'bmad'", BMAD_FIELDS))
+        return;
+    for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
+        const Node *folder = node_get(bmad, folders[i]);
+
+        if (folder != NULL)
+            check_project_path(report, folder, folder->text);
+    }
+    if (prefix != NULL && !is_valid_id(prefix))
+        report_error(report, node_get(bmad, "prefix"),
+                     "'prefix' takes lower-case letters, digits and hyphens");
+}
+
 bool
 check_platform(Report *report, const Node *fields)
 {
@@ -310,6 +342,7 @@ check_platform(Report *report, const Node *fields)
     else if (node_get_bool(fields, "user", false))
         report_error(report, user, "'user' must be an object, or false");
     check_layout(report, user);
+    check_bmad(report, node_get(fields, "bmad"));
     check_flows(report, fields);
     return report->errors == errors;
 }

@@ -184,7 +184,7 @@ count_for_reader(const Rendering *rendering, guint index, GHashTable *accounts)
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         total += bytes[kind];
     g_hash_table_insert(rendering->job->tokens, g_strdup(reader->id),
-                        GUINT_TO_POINTER((total + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN));
+                        GUINT_TO_POINTER(render_tokens_of(total)));
 
     if (!g_hash_table_contains(accounts, reader->id))
         g_hash_table_insert(accounts, (char *)reader->id, g_new0(Spent, 1));
@@ -196,6 +196,12 @@ count_for_reader(const Rendering *rendering, guint index, GHashTable *accounts)
     spend(rendering, reader, KIND_SKILL, "budget", "characters of skill descriptions",
           &spent->skill_bytes, bytes[KIND_SKILL] + bytes[KIND_COMMAND]);
     spend(rendering, reader, KIND_SKILL, "most", "skills", &spent->skills, skills);
+}
+
+guint
+render_tokens_of(gsize size)
+{
+    return (guint)((size + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
 }
 
 void

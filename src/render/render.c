@@ -31,9 +31,8 @@ rendering_free(Rendering *rendering)
     g_free(rendering);
 }
 
-/* `name` and `suffix` as every tool accepts a skill's name. */
-static char *
-make_skill_name(const char *name, const char *suffix)
+char *
+render_skill_name(const char *name, const char *suffix)
 {
     g_autofree char *slug = text_slug(name);
     size_t room = LONGEST_SKILL_NAME - strlen(suffix);
@@ -57,7 +56,7 @@ name_as_skill(Piece *piece, GHashTable *taken)
                                   ? g_strconcat(path_name(package->name), "-instructions", NULL)
                                   : g_strdup(piece->name);
 
-    piece->skill_name = make_skill_name(wanted, "");
+    piece->skill_name = render_skill_name(wanted, "");
     for (guint attempt = 1;; attempt++) {
         const char *holder = g_hash_table_lookup(taken, piece->skill_name);
 
@@ -67,7 +66,7 @@ name_as_skill(Piece *piece, GHashTable *taken)
                                       ? g_strconcat("-", kind_noun(kind), NULL)
                                       : g_strdup_printf("-%u", attempt + 1);
         g_free(piece->skill_name);
-        piece->skill_name = make_skill_name(wanted, suffix);
+        piece->skill_name = render_skill_name(wanted, suffix);
     }
     g_hash_table_replace(taken, piece->skill_name, piece->id);
 }
@@ -211,6 +210,15 @@ render_job_clear(RenderJob *job)
     g_clear_pointer(&job->tokens, g_hash_table_unref);
 }
 
+void
+render_job_begin(RenderJob *job)
+{
+    render_job_clear(job);
+    job->outputs = outputs_new();
+    job->notes = notes_new();
+    job->tokens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
 bool
 render_jobs(const GPtrArray *jobs, const RenderSettings *settings, GError **error)
 {
@@ -223,10 +231,7 @@ render_jobs(const GPtrArray *jobs, const RenderSettings *settings, GError **erro
     for (guint i = 0; i < jobs->len; i++) {
         RenderJob *job = jobs->pdata[i];
 
-        render_job_clear(job);
-        job->outputs = outputs_new();
-        job->notes = notes_new();
-        job->tokens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        render_job_begin(job);
         if (!g_hash_table_contains(readers, job->targets))
             g_hash_table_insert(readers, (Targets *)job->targets,
                                 readers_new(job->targets, settings->root_files));

@@ -39,7 +39,14 @@ typedef struct {
 /* Renders each RenderJob*, side by side, with a result that does not depend on the threads. Two
  * outputs of one job never have the same address. */
 bool render_jobs(const GPtrArray *jobs, const RenderSettings *settings, GError **error);
+void render_job_begin(RenderJob *job); /* Gives it empty results. */
 void render_job_clear(RenderJob *job);
+
+/* About what a text of `size` bytes costs. */
+guint render_tokens_of(gsize size);
+
+/* `name` and `suffix` as every tool accepts a skill's name. */
+char *render_skill_name(const char *name, const char *suffix);
 
 /* The name that an item takes when its own is taken: the package's name goes in front. */
 char *render_prefixed_name(const char *package_name, const char *item_name);

@@ -14,14 +14,10 @@ names_platform(const GPtrArray *names, const Platform *platform)
     return false;
 }
 
-static bool
-is_excluded(const Dependency *dependency, const Item *item, const Platform *platform)
+bool
+selection_excludes(const Dependency *dependency, const char *id, const Platform *platform)
 {
-    if (dependency == NULL || length_of(dependency->exclude) == 0)
-        return false;
-    g_autofree char *id = item_id(item);
-
-    for (guint i = 0; i < dependency->exclude->len; i++) {
+    for (guint i = 0; i < length_of(dependency->exclude); i++) {
         const Exclusion *exclusion = dependency->exclude->pdata[i];
         bool applies =
             length_of(exclusion->platforms) == 0 || names_platform(exclusion->platforms, platform);
@@ -30,6 +26,16 @@ is_excluded(const Dependency *dependency, const Item *item, const Platform *plat
             return true;
     }
     return false;
+}
+
+static bool
+is_excluded(const Dependency *dependency, const Item *item, const Platform *platform)
+{
+    if (dependency == NULL || length_of(dependency->exclude) == 0)
+        return false;
+    g_autofree char *id = item_id(item);
+
+    return selection_excludes(dependency, id, platform);
 }
 
 static int

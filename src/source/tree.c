@@ -439,11 +439,9 @@ tree_content(Tree *tree, const TreeEntry *file, GError **error)
     return content_ref(g_atomic_pointer_get(&stored->content));
 }
 
-static void
-observation_free(gpointer data)
+void
+observation_free(Observation *observation)
 {
-    Observation *observation = data;
-
     g_free(observation->path);
     g_free(observation);
 }
@@ -457,7 +455,7 @@ compare_observations(gconstpointer a, gconstpointer b)
 GPtrArray *
 tree_observations(Tree *tree)
 {
-    GPtrArray *observations = g_ptr_array_new_with_free_func(observation_free);
+    GPtrArray *observations = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
     GHashTableIter iter;
 
     g_mutex_lock(&tree->mutex);

@@ -25,6 +25,8 @@ typedef struct {
     Stamp stamp; /* As by fs_stamp_target. */
 } Observation;
 
+void observation_free(Observation *observation);
+
 Tree *tree_open_folder(const char *absolute_path, GError **error);
 
 /* The folder as it will be after `pending`, which may be NULL and must outlive the tree. */

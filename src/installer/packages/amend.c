@@ -1,6 +1,7 @@
 #include "installer/packages/amend.h"
 
 #include "base/path.h"
+#include "installer/bmad/interview.h"
 #include "installer/packages/picking.h"
 #include "installer/packages/targeting.h"
 
@@ -122,7 +123,11 @@ add_source(Amendment *amendment, const char *spec, GError **error)
         dependency->source = asked->source;
         asked->source = source;
         widen_selection(dependency, asked->only);
-        if (!apply_options(amendment, dependency, error))
+        bool has_questions = asked->settings != NULL ||
+                             length_of(request->modules) + length_of(request->answers) > 0;
+        if (!apply_options(amendment, dependency, error) ||
+            (has_questions &&
+             !bmad_interview(project, request, dependency, recorded == NULL, error)))
             return false;
     }
     return found != NULL;

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/path.h"
+#include "installer/bmad/bmad.h"
 #include "installer/packages/targeting.h"
 
 #include <string.h>
@@ -62,12 +63,27 @@ load(const Roster *roster, GPtrArray *members, GError **error)
 }
 
 static bool
-render(const Roster *roster, const GPtrArray *members, GError **error)
+is_bmad(const Member *member)
+{
+    return member->job.package->layout == LAYOUT_BMAD;
+}
+
+static bool
+render(Roster *roster, const GPtrArray *members, GError **error)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    g_autoptr(GPtrArray) bmad_jobs = g_ptr_array_new();
 
-    for (guint i = 0; i < members->len; i++)
-        g_ptr_array_add(jobs, &((Member *)members->pdata[i])->job);
+    for (guint i = 0; i < members->len; i++) {
+        Member *member = members->pdata[i];
+
+        g_ptr_array_add(is_bmad(member) ? bmad_jobs : jobs, &member->job);
+    }
+    if (bmad_jobs->len > 0) {
+        roster->bmad = bmad_render(roster->project, bmad_jobs, error);
+        if (roster->bmad == NULL)
+            return false;
+    }
     return project_render(roster->project, jobs, error);
 }
 
@@ -144,12 +160,14 @@ note_renames(const Roster *roster, const Member *member)
 }
 
 static bool
-settle_names(const Roster *roster, const GPtrArray *members, Wish *wish, GError **error)
+settle_names(Roster *roster, const GPtrArray *members, Wish *wish, GError **error)
 {
     for (guint round = 0; round < RENAME_ROUNDS; round++) {
         g_autoptr(GPtrArray) renamed = g_ptr_array_new();
 
         fill_wish(wish, members);
+        if (roster->bmad != NULL && roster->bmad->parts->len == members->len)
+            return true;
         g_autoptr(GPtrArray) clashes = plan_find_clashes(roster->project->ledger, wish, error);
         if (clashes == NULL)
             return false;
@@ -157,7 +175,8 @@ settle_names(const Roster *roster, const GPtrArray *members, Wish *wish, GError 
             const Clash *clash = clashes->pdata[i];
             Member *member = roster_find(roster, clash->owner);
 
-            if (!is_settled_by_renaming(clash, wish->clashes))
+            /* BMAD's files call each other by name. */
+            if (is_bmad(member) || !is_settled_by_renaming(clash, wish->clashes))
                 continue;
             rename_item(roster, member, clash, round);
             if (!g_ptr_array_find(renamed, member, NULL))
@@ -200,9 +219,13 @@ render_base(const char *owner, void *data)
     g_ptr_array_add(jobs, &job);
     Hasher unused;
     hasher_init(&unused);
-    bool rendered = job.targets != NULL &&
-                    root_files_read(project->root_files, job.targets, &unused, NULL) &&
-                    project_render(project, jobs, NULL);
+    g_autoptr(Installation) bmad = job.targets != NULL && package->layout == LAYOUT_BMAD
+                                       ? bmad_render(project, jobs, NULL)
+                                       : NULL;
+    bool rendered =
+        bmad != NULL ||
+        (job.targets != NULL && root_files_read(project->root_files, job.targets, &unused, NULL) &&
+         project_render(project, jobs, NULL));
     GPtrArray *outputs = rendered ? g_steal_pointer(&job.outputs) : NULL;
     render_job_clear(&job);
     return outputs;
@@ -222,15 +245,32 @@ add_departures(const Roster *roster, Wish *wish)
     }
 }
 
-bool
-compose_wish(Roster *roster, Wish *wish, GError **error)
+static GPtrArray *
+stale_members(const Roster *roster)
 {
-    g_autoptr(GPtrArray) stale = g_ptr_array_new();
+    GPtrArray *stale = g_ptr_array_new();
 
     for (guint i = 0; i < roster->members->len; i++) {
         if (((Member *)roster->members->pdata[i])->stale)
             g_ptr_array_add(stale, roster->members->pdata[i]);
     }
+    return stale;
+}
+
+static bool
+load_stale(const Roster *roster, const Wish *wish, GError **error)
+{
+    g_autoptr(GPtrArray) stale = stale_members(roster);
+
+    if (stale->len > 0 && !load(roster, stale, error))
+        return false;
+    g_autoptr(GPtrArray) rallied = bmad_rally(roster, wish);
+    return rallied->len == 0 || load(roster, rallied, error);
+}
+
+bool
+compose_wish(Roster *roster, Wish *wish, GError **error)
+{
     wish->clashes = roster->request->clashes;
     wish->edits = roster->request->edits;
     wish->gitignore = roster->project->manifest->gitignore;
@@ -238,10 +278,12 @@ compose_wish(Roster *roster, Wish *wish, GError **error)
     wish->data = roster;
     g_ptr_array_set_free_func(wish->outputs, NULL);
     add_departures(roster, wish);
+    if (!load_stale(roster, wish, error))
+        return false;
+    g_autoptr(GPtrArray) stale = stale_members(roster);
     if (stale->len == 0)
         return true;
-    if (!load(roster, stale, error) || !render(roster, stale, error) ||
-        !settle_names(roster, stale, wish, error))
+    if (!render(roster, stale, error) || !settle_names(roster, stale, wish, error))
         return false;
     for (guint i = 0; i < stale->len; i++)
         note_renames(roster, stale->pdata[i]);
@@ -254,10 +296,15 @@ compose_settle(const Roster *roster)
     for (guint i = 0; i < roster->members->len; i++) {
         const Member *member = roster->members->pdata[i];
 
-        if (!member->stale)
+        /* A check leaves out bmad_tidy, and so cannot vouch for BMAD. */
+        if (!member->stale || (is_bmad(member) && roster->request->verb == VERB_CHECK))
             continue;
         Digest fingerprint = member_fingerprint(member);
-        g_autoptr(GPtrArray) observations = package_observations(member->resolved->package);
+        g_autoptr(GPtrArray) of_source = package_observations(member->resolved->package);
+        g_autoptr(GPtrArray) observations = g_ptr_array_new();
+        g_ptr_array_extend(observations, of_source, NULL, NULL);
+        if (is_bmad(member))
+            g_ptr_array_extend(observations, roster->bmad->observed, NULL, NULL);
         ledger_settle(roster->project->ledger, member->name, &fingerprint, observations);
     }
 }

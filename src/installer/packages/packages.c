@@ -1,5 +1,6 @@
 #include "installer/packages/packages.h"
 
+#include "installer/bmad/bmad.h"
 #include "installer/packages/compose.h"
 #include "installer/packages/consent.h"
 #include "installer/packages/vetting.h"
@@ -163,7 +164,7 @@ plan(InstallerRun *run, GError **error)
     Roster *roster = packages->roster;
     if (!compose_wish(roster, run->wish, error) || !check_something_arrives(roster, error) ||
         !check_losses(roster, error) || !vetting_before_plan(roster, error) ||
-        !consent_obtain(roster, error))
+        !consent_obtain(roster, error) || !bmad_tidy(roster, run->wish, error))
         return false;
     run->wish->vet = vetting_after_staging;
     const Request *request = roster->request;

@@ -27,6 +27,8 @@ typedef struct {
     const GPtrArray *platforms;
     const char *prefix; /* "" takes the package's name. */
     const char *naming;
+    const GPtrArray *modules; /* These two are for BMAD. An answer is NAME=VALUE. */
+    const GPtrArray *answers;
     ExecChoice exec;
     ClashPolicy clashes;
     EditPolicy edits;

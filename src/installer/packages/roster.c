@@ -1,5 +1,6 @@
 #include "installer/packages/roster.h"
 
+#include "installer/bmad/installation.h"
 #include "installer/build-id.h"
 #include "installer/packages/amend.h"
 #include "installer/packages/targeting.h"
@@ -27,6 +28,7 @@ roster_free(Roster *roster)
 {
     if (roster == NULL)
         return;
+    installation_free(roster->bmad);
     g_hash_table_unref(roster->by_name);
     g_ptr_array_unref(roster->members);
     g_clear_pointer(&roster->resolution, resolution_free);

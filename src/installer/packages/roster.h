@@ -23,6 +23,7 @@ typedef struct Roster {
     Resolution *resolution;
     GPtrArray *members;
     GHashTable *by_name;
+    struct Installation *bmad; /* Set by compose_wish, if any of them is BMAD and stale. */
 } Roster;
 
 /* Amends the manifest by the request, and resolves it. */
