@@ -94,6 +94,8 @@ content_paths(const Package *package)
     }
     if (takes_whole_folder(package, inventory))
         add_home(package, paths);
+    if (package->layout == LAYOUT_BMAD)
+        package_add_bmad_paths(package, paths);
     return paths;
 }
 
@@ -108,8 +110,6 @@ package_paths(const Package *package)
         if (!manifest->is_listing || plugin_lists_content(manifest->fields))
             g_ptr_array_add(paths, g_strdup(manifest->path));
     }
-    if (package->layout == LAYOUT_BMAD)
-        package_add_bmad_paths(package, paths);
     return outermost(paths);
 }
 

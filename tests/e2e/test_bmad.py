@@ -11,6 +11,7 @@ import bmad_trees
 import pytest
 import yaml
 from bmad_trees import agent, front
+from terminal import DOWN, ENTER, Terminal
 
 VECTORS = [
     ("bmm", "agents", "pm"),
@@ -538,3 +539,50 @@ def test_codex_home_and_the_users_prompts(lab, ws, method):
         "bmad-bmm-agents-pm.md": "Edited\n",
     }
     assert not lab.home.has(".codex")
+
+
+def test_questions_on_a_terminal(lab, ws, method):
+    terminal = Terminal(ws, "install", method, "--platforms", "codex", "--set", "engines=wind")
+    for question, keys in [
+        ("Which modules", ""),
+        ("Your name?", "Ada"),
+        ("Where to?", "made"),
+        ("The project?", ""),
+        ("How good are you?", DOWN),
+        ("made/plans", ""),
+        ("Strict?", "y"),
+        ("outside the project?", "y"),
+    ]:
+        terminal.expect(question).type(keys + ENTER)
+    assert terminal.finish() == 0
+    assert config(ws, "bmm") == {
+        "user_name": "Ada",
+        "output_folder": "{project-root}/made",
+        "project_name": "project",
+        "level": "great",
+        "plans": "{project-root}/made/plans",
+        "strict": True,
+        "engines": ["wind"],
+    }
+    assert lab.home.has(PROMPT)
+
+
+def test_a_no_to_codex_prompts_is_remembered(lab, ws, method):
+    install(ws, method, ide="codex")
+    assert Terminal(ws, "install").expect("outside the project?").type("n" + ENTER).finish() == 0
+    assert Terminal(ws, "install").expect("up to date").finish() == 0
+    assert not lab.home.has(".codex")
+
+
+def test_a_remote_skill_with_hooks_needs_consent(lab, ws):
+    hooks = "hooks: {Stop: [{hooks: [{type: command, command: make noise}]}]}\n"
+    files = {"src/core-skills/bmad-loud/SKILL.md": front("bmad-loud", "Shouts", hooks)}
+    source = tarball(lab, "bmad.tgz", bmad_trees.skills() | files)
+    assert "make noise" in ws.refuses("install", source, "--platforms", "claude")
+    install(ws, source, "--no-exec")
+    assert ws.has(PM) and not ws.has(".claude/skills/bmad-loud")
+
+
+def test_audit_reads_bmad(ws, method):
+    method.write({"src/bmm/data/a.md": "Plain\U000e0041\U000e0042\U000e0043\U000e0044 text\n"})
+    assert "src/bmm/data/a.md" in ws.run("audit", method, status=1).output

@@ -1,6 +1,7 @@
 #include "installer/bmad/artifact.h"
 
 #include "base/path.h"
+#include "dialect/prose.h"
 #include "doc/frontmatter.h"
 
 #include <string.h>
@@ -21,6 +22,7 @@ artifact_free(Artifact *artifact)
     g_free(artifact->pointer);
     g_free(artifact->source);
     g_free(artifact->skill);
+    g_free(artifact->grant);
     node_free(artifact->row);
     g_clear_pointer(&artifact->files, g_ptr_array_unref);
     g_free(artifact);
@@ -266,6 +268,7 @@ artifact_from_skill(const char *module, const char *skill, Slice text, Slice cus
     *is_shim = g_strcmp0(node_get_text(node_get(fields, "metadata"), "lifecycle"), "shim") == 0;
     artifact->module = module;
     artifact->skill = g_strdup(skill);
+    artifact->grant = header_granting_keys(fields);
     artifact->files = g_ptr_array_new_with_free_func((GDestroyNotify)asset_free);
     node_set_string(artifact->row, "canonicalId", skill);
     node_set_string(artifact->row, "name", skill);

@@ -22,6 +22,7 @@ typedef struct {
     bool launches;
 
     char *skill;      /* The name of its folder, if it is a skill. */
+    char *grant;      /* What in its header needs consent, as Output.grant has it. */
     GPtrArray *files; /* The skill's Asset*, relative to that folder. */
 } Artifact;
 

@@ -255,15 +255,23 @@ report_old_layouts(const Workspace *workspace, Platforms *platforms, Node *notes
     }
 }
 
+static bool
+has_path(const Workspace *workspace, const char *path)
+{
+    g_autofree char *absolute = workspace_path(workspace, path);
+
+    return fs_stamp_target(AT_FDCWD, absolute).type != FS_ABSENT;
+}
+
 static Node *
 detect(G_GNUC_UNUSED const Installer *installer, const Workspace *workspace, GError **error)
 {
-    g_autofree char *folder = workspace_path(workspace, BMAD_FOLDER);
-    bool is_installed = fs_stamp_target(AT_FDCWD, folder).type == FS_FOLDER;
+    bool is_installed = has_path(workspace, BMAD_FOLDER "/" CORE_MODULE) ||
+                        has_path(workspace, BMAD_FOLDER "/" BMAD_INSTALLED_FILE);
     g_autoptr(Node) result = node_new_map();
 
     node_set(result, "alreadyInstalled", node_new_bool(is_installed));
-    if (!is_installed)
+    if (!has_path(workspace, BMAD_FOLDER))
         return g_steal_pointer(&result);
     g_autoptr(Platforms) platforms = platforms_load(workspace, error);
     g_autoptr(Node) manifest =

@@ -140,6 +140,8 @@ copy_skill(Launch *launch, GError **error)
         if (output == NULL)
             return false;
         output->executable = asset->executable;
+        if (output->grant == NULL && g_str_equal(asset->path, SKILL_FILE))
+            output->grant = g_strdup(artifact->grant);
     }
     return true;
 }
@@ -190,6 +192,10 @@ launch_in(Part *part, const Ide *ide, const Artifact *artifact, GError **error)
 
     if (!artifact->launches || selection_excludes(part->job->dependency, item, ide->platform))
         return true;
+    if (artifact->pointer == NULL && artifact->grant != NULL && part->job->dependency->no_exec) {
+        notes_add(part->job->notes, NOTE_INFO, NULL, item, "left out, as its header runs commands");
+        return true;
+    }
     if (needs_skills && ide->skills == NULL) {
         notes_add(part->job->notes, NOTE_LOSS, ide->platform->id, item,
                   "left out, as the tool takes neither BMAD's launchers nor skills");

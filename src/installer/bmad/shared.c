@@ -3,6 +3,10 @@
 #include "base/limits.h"
 #include "base/path.h"
 
+#include <string.h>
+
+#define DECLINED_CACHE "bmad-prompts-declined"
+
 /* The register is {launchers: {PATH: {written: DIGEST, owners: {PROJECT: TEXT}}}, folders: [...]},
  * where `folders` are those that outfit made. */
 typedef struct {
@@ -76,11 +80,18 @@ obtain_consent(const Installation *installation, bool may_ask, bool *given, GErr
     g_autofree char *question =
         g_strdup_printf("Write %u BMAD launchers to %s, outside the project?",
                         node_length(installation->prompts), folder);
+    Guard *guard = ledger_guard(installation->project->ledger);
+    g_autoptr(GBytes) declined = guard_load_cache(guard, DECLINED_CACHE);
+    g_autoptr(GBytes) mark = g_bytes_new_static("no", 2);
 
-    *given = workspace->yes || workspace->dry_run;
-    if (!*given && may_ask && workspace->console.confirm != NULL &&
-        !workspace->console.confirm(question, given, error))
-        return false;
+    *given = workspace->yes || (workspace->dry_run && declined == NULL);
+    if (!*given && (declined != NULL || !may_ask))
+        return true;
+    if (!*given && workspace->console.confirm != NULL) {
+        if (!workspace->console.confirm(question, given, error))
+            return false;
+        guard_save_cache(guard, DECLINED_CACHE, *given ? NULL : mark);
+    }
     notes_add(workspace->notes, NOTE_INFO, NULL, folder,
               *given ? "gets launchers too, outside the project"
                      : "gets launchers only after a yes (outfit install -y); the skills work "
