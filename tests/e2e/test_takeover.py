@@ -236,6 +236,30 @@ def test_an_edited_header_is_converted(ws, kit):
     assert '"Mine"' in agent and "read-only" in agent
 
 
+def test_a_plugins_agent_gets_its_own_name_back(lab, ws):
+    agent = "---\nname: kit-judge\ndescription: Judges\n---\nJudge well.\n"
+    files = {".claude-plugin/plugin.json": {"name": "kit"}, "agents/judge.md": agent}
+    path = ".claude/agents/judge.md"
+    old = Installed(ws, lab.folder("kit", files))
+    old.put("agents/judge.md", path, respaced(agent.replace("kit-", "")), sourceHash="0" * 16)
+    edit(ws, path, "well", "hard")
+    ws.run("install")
+    assert holders(ws, "Judge") == [".claude/agents/kit-judge.md"]
+    assert ws.read(".claude/agents/kit-judge.md") == agent.replace("well", "hard")
+
+
+def test_targets_are_trusted_over_the_keys_they_are_filed_under(ws, kit):
+    old = Installed(ws, kit, ["claude", "codex"]).copy(".claude", "commands/ship.md")
+    old.put("commands/ship.md", ".codex/prompts/ship.md", filed_under="rules/style.md")
+    old.put("agents/reviewer.md", ".claude/agents/reviewer.md", filed_under="commands/ship.md")
+    old.put("root/docs/guide.md", "docs/guide.md", filed_under="commands/ship.md")
+    for path in ".codex/prompts/ship.md", ".claude/agents/reviewer.md", "docs/guide.md":
+        ws.write({path: ws.read(path) + "Mine.\n"})
+    ws.run("install")
+    [skill_file] = [path for path in holders(ws, "Mine.") if path.endswith("/ship/SKILL.md")]
+    assert set(holders(ws, "Mine.")) == {skill_file, ".claude/agents/reviewer.md", "docs/guide.md"}
+
+
 def test_a_model_that_the_user_chose_stays(ws, kit):
     kit.write({"agents/reviewer.md": AGENT.replace("tools:", "model: sonnet\ntools:")})
     path = ".cursor/agents/reviewer.md"
@@ -298,6 +322,14 @@ def test_an_edited_server_is_undoubled_and_converted(ws, kit):
     server = ws.read_json(".opencode/opencode.json")["mcp"]["db"]
     assert server["command"] == ["db", "-y", "serve", "-v"]
     assert server["environment"] == {"KEY": "mine"} and holders(ws, '"mine"') != [".mcp.json"]
+
+
+def test_a_server_that_cannot_work_in_the_tool_goes(ws, kit):
+    document = {"mcpServers": SERVERS | {"key": {"command": "x", "args": ["${env:KEY}"]}}}
+    kit.write({"mcp.jsonc": document})
+    Installed(ws, kit, ["warp", "junie"]).merge("mcp.jsonc", ".unread/mcp.json", document)
+    assert "you edited" not in ws.run("install").output
+    assert ws.read_json(".unread/mcp.json") == {"mcpServers": {}}
 
 
 def test_servers_outside_their_list_are_moved_into_it(ws, kit):

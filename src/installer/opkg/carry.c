@@ -119,9 +119,12 @@ find_successors(const Carrier *carrier, Case *subject)
 static bool
 has_its_base(const Carrier *carrier, const Case *subject)
 {
-    const char *hash = subject->relic->target->source_hash;
+    const char *hash = subject->relic->source_hash;
+    const Resolved *resolved = carrier->estate->resolved;
 
-    if (carrier->estate->is_same_revision || hash == NULL)
+    /* For a plugin the hash is that of a converted file, which is not kept. */
+    if (carrier->estate->is_same_revision || hash == NULL ||
+        (!resolved->remote && resolved->package->layout != LAYOUT_OPENPACKAGE))
         return true;
     g_autoptr(GBytes) source = content_read(
         subject->asset != NULL ? subject->asset->content : subject->item->content, NULL);
@@ -218,10 +221,11 @@ move_edit(const Carrier *carrier, const Case *subject, const GPtrArray *texts, G
         if (base == NULL || !draft_write_place(carrier->project, output, joined->pdata[i], error))
             return false;
         take_as_edited(carrier, subject, output);
-        g_hash_table_add(carrier->carried, claim_describe(&base->claim));
+        char *to = claim_describe(&base->claim);
+        g_hash_table_add(carrier->carried, to);
         if (!subject->in_place)
             notes_add(carrier->project->workspace->notes, NOTE_INFO, NULL, from,
-                      "your edit has moved to %s", output->path);
+                      "your edit has moved to %s", to);
     }
     if (!subject->in_place)
         release(carrier, subject->relic);

@@ -1,5 +1,6 @@
 #include "installer/opkg/edition.h"
 
+#include "base/path.h"
 #include "dialect/prose.h"
 #include "dialect/setting.h"
 #include "doc/frontmatter.h"
@@ -87,30 +88,40 @@ from_first_text(Slice body)
     return body;
 }
 
-/* The source's bytes, but for what the copy says differently. NULL if that is nothing. */
-static Content *
-restate(const Prose *source, const Prose *copy)
+/* The copy's header without what OpenPackage has done to it: it names an agent after its file,
+ * keeps only some keys in TOML, and drops a header that is not strict YAML. */
+static Node *
+header_as_meant(const Prose *source, const Prose *copy, const char *path)
 {
-    Slice body = from_first_text(copy->body);
-    /* OpenPackage keeps only some keys in TOML, so those that are missing were not deleted. */
-    g_autoptr(Node) header = node_copy(copy->toml ? source->header : copy->header);
-    GString *text = NULL;
+    bool is_partial = copy->toml || (!source->strict && node_length(copy->header) == 0);
+    Node *header = node_copy(is_partial ? source->header : copy->header);
+    const char *name = node_get_text(copy->header, "name");
+    g_autofree char *file = g_strconcat(name == NULL ? "" : name, path_extension(path), NULL);
 
     for (guint i = 0; copy->toml && i < node_length(copy->header); i++)
         node_set(header, node_at(copy->header, i)->key, node_copy(node_at(copy->header, i)));
-    bool same_header = node_equal(header, source->header);
-    if (same_header && slice_equal(slice_trim(body), slice_trim(source->body)))
-        return NULL;
-    if (copy->toml && (source->toml || !same_header)) {
-        text = g_string_new(NULL);
-        frontmatter_write(header, body, text);
-        return content_new_take(text);
+    if (source->kind == KIND_AGENT && name != NULL && g_str_has_suffix(path, file)) {
+        if (node_get(source->header, "name") == NULL)
+            node_unset(header, "name");
+        node_set_string(header, "name", node_get_text(source->header, "name"));
     }
-    const Prose *head = same_header && !source->toml ? source : copy;
-    const char *start = slice_of_bytes(head->text).data;
-    text = g_string_new_len(
-        start, (head == source ? from_first_text(head->body) : head->body).data - start);
-    return content_new_take(g_string_append_len(text, body.data, (gssize)body.size));
+    return header;
+}
+
+/* The source's own bytes as far as they still hold, so that a diff shows the edit alone. */
+static Content *
+restate(const Prose *source, const Node *header, Slice body)
+{
+    const char *start = slice_of_bytes(source->text).data;
+    GString *text = g_string_new(NULL);
+
+    if (source->toml || !node_equal(header, source->header)) {
+        frontmatter_write(header, body, text);
+    } else {
+        g_string_append_len(text, start, from_first_text(source->body).data - start);
+        g_string_append_len(text, body.data, (gssize)body.size);
+    }
+    return content_new_take(text);
 }
 
 /* OpenPackage writes no comments, so these are the user's, and a new header would lack them. */
@@ -168,18 +179,31 @@ edition_of_prose(const Estate *estate, const Project *project, const Relic *reli
     edition->is_lossy = found == NULL || has_comment(found);
     if (edition->is_lossy)
         return true;
-    g_autoptr(Content) content = restate(item->prose, found);
-    if (content == NULL)
+    g_autoptr(Node) header = header_as_meant(item->prose, found, relic->claim.path);
+    if (node_equal(header, item->prose->header) &&
+        slice_equal(slice_trim(found->body), slice_trim(item->prose->body)))
         return true;
 
+    g_autoptr(Content) content = restate(item->prose, header, from_first_text(found->body));
     g_autoptr(Prose) prose = read_prose(item, "", content, notes);
-    edition->changed_keys = find_changed_keys(item->prose->header, found->header);
+    edition->changed_keys = find_changed_keys(item->prose->header, header);
     Item stand_in = *item;
     stand_in.content = content;
     stand_in.prose = prose;
     edition->is_lossy = prose == NULL || count_complaints(notes) > 0;
     return edition->is_lossy ||
            render_with(estate, project, relic, item, &stand_in, edition, error);
+}
+
+static bool
+is_same_server(const Item *item, const GPtrArray *read)
+{
+    g_autoptr(GPtrArray) given = g_ptr_array_new();
+
+    g_ptr_array_add(given, (Item *)item);
+    g_autoptr(GString) before = settings_write_universal(KIND_MCP, given);
+    g_autoptr(GString) after = settings_write_universal(KIND_MCP, read);
+    return g_string_equal(before, after);
 }
 
 bool
@@ -193,7 +217,7 @@ edition_of_server(const Estate *estate, const Project *project, const Relic *rel
     node_set(node_set(document, "mcpServers", node_new_map()), item->name, node_copy(server));
     edition->is_lossy = !settings_read(item, document, NULL, items, notes, NULL) ||
                         items->len != 1 || count_complaints(notes) > 0;
-    return edition->is_lossy ||
+    return edition->is_lossy || is_same_server(item, items) ||
            render_with(estate, project, relic, item, items->pdata[0], edition, error);
 }
 

@@ -190,21 +190,39 @@ match_item(const Item *item, const Relic *relic, const Asset **asset)
     if (relic->claim.kind == OUTPUT_ENTRY)
         return same_id ? item : NULL;
     if (item->kind != KIND_SKILL)
-        return same_id || ends_with_path(item->path, relic->source) ||
-                       ends_with_path(relic->source, item->path)
-                   ? item
-                   : NULL;
+        return same_id || ends_with_path(item->path, relic->source) ? item : NULL;
     g_autofree char *folder = path_parent(item->path);
-    const char *inside = path_below(relic->source, same_id ? id : folder);
+    const char *inside = same_id ? path_below(relic->source, id) : NULL;
+    if (inside == NULL)
+        inside = path_below(relic->source, folder);
     return inside == NULL ? NULL : find_in_skill(item, inside, asset);
+}
+
+static const Output *
+find_output_at(const Estate *estate, const Claim *place)
+{
+    for (guint i = 0; place->kind == OUTPUT_FILE && i < length_of(estate->job.outputs); i++) {
+        const Output *output = estate->job.outputs->pdata[i];
+
+        if (output->kind == OUTPUT_FILE && output->source != NULL &&
+            g_str_equal(output->path, place->path))
+            return output;
+    }
+    return NULL;
 }
 
 const Item *
 estate_find_item(const Estate *estate, const Relic *relic, const Asset **asset)
 {
     const GPtrArray *items = estate->resolved == NULL ? NULL : estate->resolved->package->items;
+    const Output *same_place = find_output_at(estate, &relic->claim);
     const Item *found = NULL;
+    Relic sought = *relic;
 
+    if (same_place != NULL) {
+        sought.source = same_place->source;
+        sought.claim.from.item = same_place->item;
+    }
     *asset = NULL;
     for (guint i = 0; i < length_of(items); i++) {
         const Item *item = items->pdata[i];
@@ -212,7 +230,7 @@ estate_find_item(const Estate *estate, const Relic *relic, const Asset **asset)
             item->only_for != NULL && g_strcmp0(item->only_for, relic->claim.from.platforms) == 0;
 
         if ((is_its_variant || (found == NULL && item->only_for == NULL)) &&
-            match_item(item, relic, asset) != NULL)
+            match_item(item, &sought, asset) != NULL)
             found = item;
     }
     return found;

@@ -9,9 +9,9 @@
 typedef struct {
     /* Without an owner. Its digest is UNKNOWN_DIGEST unless the index proves it unedited. */
     Claim claim;
-    const IndexTarget *target;
-    char *source; /* The package's file that it was most likely made from. */
-    char *prefix; /* What OpenPackage put in front of its name, or NULL. */
+    char *source;            /* The package's file that it was most likely made from. */
+    char *prefix;            /* What OpenPackage put in front of its name, or NULL. */
+    const char *source_hash; /* May be NULL. */
     bool exists;
     bool intact;
     /* A server with no key but those listed, in a file that nobody has changed since. */

@@ -58,7 +58,7 @@ add_relic(Estate *estate, const IndexTarget *target, OutputKind kind)
 {
     Relic *relic = g_new0(Relic, 1);
 
-    relic->target = target;
+    relic->source_hash = target->source_hash;
     relic->claim = (Claim){
         .kind = kind,
         .path = target->path,
@@ -86,28 +86,74 @@ prefixed_part(const char *path)
     return g_str_equal(path_name(path), SKILL_FILE) ? g_strdup(path_name(folder)) : stem_of(path);
 }
 
+/* Where in a package a tool's file would be, going by its folder. NULL if that says nothing. */
 static char *
-find_prefix(const IndexTarget *target)
+source_by_path(const char *path)
 {
+    static const struct {
+        const char *folder;
+        Kind kind;
+    } FOLDERS[] = {
+        {"/skills/", KIND_SKILL},      {"/rules/", KIND_RULE},       {"/steering/", KIND_RULE},
+        {"/checks/", KIND_RULE},       {"/commands/", KIND_COMMAND}, {"/prompts/", KIND_COMMAND},
+        {"/workflows/", KIND_COMMAND}, {"/agents/", KIND_AGENT},     {"/droids/", KIND_AGENT},
+    };
+    g_autofree char *rooted = g_strconcat("/", path, NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(FOLDERS); i++) {
+        const char *folder = strstr(rooted, FOLDERS[i].folder);
+
+        if (folder != NULL)
+            return path_join(kind_key(FOLDERS[i].kind), folder + strlen(FOLDERS[i].folder));
+    }
+    return NULL;
+}
+
+/* `source` with `prefix` where OpenPackage puts it, and without its extension. */
+static char *
+name_with_prefix(const char *source, const char *prefix)
+{
+    GString *name =
+        g_string_new_len(source, (gssize)(strlen(source) - strlen(path_extension(source))));
+    g_autofree char *part = prefixed_part(source);
+    g_autofree char *folder = path_parent(source);
+    size_t at = g_str_equal(path_name(source), SKILL_FILE) ? strlen(folder) - strlen(part)
+                                                           : (size_t)(path_name(source) - source);
+
+    if (prefix != NULL)
+        g_string_insert(g_string_insert_c(name, (gssize)at, '-'), (gssize)at, prefix);
+    return g_string_free(name, FALSE);
+}
+
+/* Whether a target is filed under its own source, as many are not. Sets `*prefix` if so. */
+static bool
+is_filed_rightly(const IndexTarget *target, char **prefix)
+{
+    g_autofree char *by_path = source_by_path(target->path);
     g_autofree char *given = prefixed_part(target->source);
     g_autofree char *taken = prefixed_part(target->path);
     g_autofree char *end = g_strconcat("-", given, NULL);
+    g_autofree char *front =
+        g_str_has_suffix(taken, end) ? g_strndup(taken, strlen(taken) - strlen(end)) : NULL;
+    g_autofree char *expected = name_with_prefix(target->source, front);
+    g_autofree char *found = by_path == NULL ? NULL : name_with_prefix(by_path, NULL);
+    bool is_right = found == NULL || g_str_has_prefix(target->source, "root/")
+                        ? front != NULL || g_str_equal(given, taken)
+                        : g_str_equal(found, expected);
 
-    return g_str_has_suffix(taken, end) ? g_strndup(taken, strlen(taken) - strlen(end)) : NULL;
+    *prefix = is_right ? g_steal_pointer(&front) : NULL;
+    return is_right;
 }
 
-/* A skill's file may be filed under any other with the same bytes, so its path says more. */
 static char *
-find_source(const IndexTarget *target, const char *own_prefix, const char *package_prefix)
+guess_source(const IndexTarget *target, const char *package_prefix)
 {
-    const char *folder = strstr(target->path, "/skills/");
-    const char *in_skills = folder != NULL ? folder + 1 : NULL;
-
-    if (in_skills == NULL || own_prefix != NULL || g_str_has_prefix(target->source, "root/") ||
-        g_str_equal(in_skills, target->source))
-        return g_strdup(target->source);
-    GString *source = g_string_new(in_skills);
+    g_autofree char *by_path = source_by_path(target->path);
+    GString *source = g_string_new(by_path != NULL ? by_path : target->path);
     g_autofree char *prefixed = g_strconcat("/", package_prefix, "-", NULL);
+
+    if (by_path == NULL)
+        g_string_prepend(source, "root/");
     const char *last = package_prefix == NULL ? NULL : g_strrstr(source->str, prefixed);
     if (last != NULL)
         g_string_erase(source, last + 1 - source->str, (gssize)strlen(prefixed) - 1);
@@ -134,10 +180,13 @@ static void
 survey_file(Estate *estate, const IndexTarget *target, GBytes *text, const char *package_prefix)
 {
     Relic *relic = add_relic(estate, target, OUTPUT_FILE);
-    g_autofree char *own_prefix = find_prefix(target);
 
-    relic->source = find_source(target, own_prefix, package_prefix);
-    relic->prefix = g_steal_pointer(&own_prefix);
+    if (is_filed_rightly(target, &relic->prefix)) {
+        relic->source = g_strdup(target->source);
+    } else {
+        relic->source = guess_source(target, package_prefix);
+        relic->source_hash = NULL;
+    }
     relic->claim.from.item = item_of_source(relic->source);
     relic->exists = text != NULL;
     relic->intact = text != NULL && index_hash_matches(target->hash, slice_of_bytes(text));
@@ -296,7 +345,7 @@ find_package_prefix(const IndexPackage *listed)
     char *prefix = g_strdup(listed->prefix);
 
     for (guint i = 0; prefix == NULL && i < listed->targets->len; i++)
-        prefix = find_prefix(listed->targets->pdata[i]);
+        is_filed_rightly(listed->targets->pdata[i], &prefix);
     return prefix;
 }
 
