@@ -44,7 +44,7 @@ static const Field USER_FIELDS[] = {
 static const Field BMAD_FIELDS[] = {
     {.name = "id", .types = TYPE_STRING},
     {.name = "launchers", .types = TYPE_STRING},
-    {.name = "sharedLaunchers", .types = TYPE_STRING},
+    {.name = "sharedLaunchers", .types = TYPE_STRING, .choices = "~/.codex/prompts"},
     {.name = "naming", .types = TYPE_STRING, .choices = "colon, dash, nested, singular, agent"},
     {.name = "prefix", .types = TYPE_STRING},
     {.name = "header", .types = TYPE_MAP | TYPE_BOOL},

@@ -210,7 +210,8 @@ def test_an_agent_is_compiled_and_customized(ws, method):
     customize = {
         "agent": {"metadata": {"name": "Robin", "title": ""}},
         "persona": {"role": "Juggler"},
-        "memories": ["Likes tea"],
+        "memories": "Likes tea",
+        "critical_actions": [{"Note": "be early"}],
         "prompts": [{"id": "hello", "content": "Wave"}],
         "menu": [{"trigger": "HI", "action": "#hello", "description": "Greet"}],
     }
@@ -219,6 +220,7 @@ def test_an_agent_is_compiled_and_customized(ws, method):
     text = ws.read("_bmad/bmm/agents/pm/pm.md")
     for part in ['name="Robin" title="Lead', "Juggler", "Likes tea", "Wave", "for actions"]:
         assert part in text
+    assert '<step n="6">Note: be early</step>' in text
     assert "Be brief" not in text and "<b>hello" not in text
     ws.write({"_bmad/_config/agents/bmm-pm.customize.yaml": "menu: [\n"})
     assert "bmm-pm.customize.yaml:" in ws.refuses("install")

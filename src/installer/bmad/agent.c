@@ -65,29 +65,42 @@ is_blank(const Node *node)
 }
 
 static bool
-has_id(const Node *prompts, const char *id)
+has_id(const GPtrArray *prompts, const char *id)
 {
-    for (guint i = 0; id != NULL && i < node_length(prompts); i++) {
-        if (g_strcmp0(node_get_text(node_at(prompts, i), "id"), id) == 0)
+    for (guint i = 0; id != NULL && i < prompts->len; i++) {
+        if (g_strcmp0(node_get_text(prompts->pdata[i], "id"), id) == 0)
             return true;
     }
     return false;
+}
+
+/* A lone value counts as a list of one. */
+static GPtrArray *
+entries_of(const Node *value)
+{
+    GPtrArray *entries = g_ptr_array_new();
+
+    if (node_is(value, NODE_LIST))
+        g_ptr_array_extend(entries, value->children, NULL, NULL);
+    else if (!is_blank(value))
+        g_ptr_array_add(entries, (Node *)value);
+    return entries;
 }
 
 /* The agent's list at `key`, and then the user's, whose entries replace those with their id. */
 static Node *
 join_lists(const Node *agent, const Node *customize, const char *key)
 {
-    const Node *own = node_get(agent, key);
-    const Node *added = node_get(customize, key);
+    g_autoptr(GPtrArray) own = entries_of(node_get(agent, key));
+    g_autoptr(GPtrArray) added = entries_of(node_get(customize, key));
     Node *list = node_new_list();
 
-    for (guint i = 0; i < node_length(own); i++) {
-        if (!has_id(added, node_get_text(node_at(own, i), "id")))
-            node_append(list, node_copy(node_at(own, i)));
+    for (guint i = 0; i < own->len; i++) {
+        if (!has_id(added, node_get_text(own->pdata[i], "id")))
+            node_append(list, node_copy(own->pdata[i]));
     }
-    for (guint i = 0; i < node_length(added); i++)
-        node_append(list, node_copy(node_at(added, i)));
+    for (guint i = 0; i < added->len; i++)
+        node_append(list, node_copy(added->pdata[i]));
     return list;
 }
 
@@ -112,14 +125,29 @@ customized(const Node *agent, const Node *customize)
     return result;
 }
 
-/* A list is joined by spaces. */
+/* A list is joined by spaces. A map is a sentence with a colon, which its author left unquoted. */
+static char *
+as_prose(const Node *value)
+{
+    GString *text = g_string_new(node_text(value));
+
+    for (guint i = 0; i < node_length(value); i++) {
+        const Node *child = node_at(value, i);
+        g_autofree char *part = as_prose(child);
+
+        if (node_is(value, NODE_MAP))
+            g_string_append_printf(text, "%s: ", child->key);
+        g_string_append_printf(text, "%s ", part);
+    }
+    return g_strstrip(g_string_free(text, FALSE));
+}
+
 static char *
 escaped(const Node *value)
 {
-    g_autoptr(GPtrArray) parts = node_strings(value);
-    g_autofree char *text = strings_join(parts, " ");
+    g_autofree char *text = as_prose(value);
 
-    return g_markup_escape_text(g_strstrip(text), -1);
+    return g_markup_escape_text(text, -1);
 }
 
 static void
@@ -159,17 +187,20 @@ number_steps(GString *steps, guint next)
 static void
 write_steps(GString *out, const AgentSource *source, const Node *agent)
 {
-    g_autoptr(GPtrArray) actions = node_strings(node_get(agent, "critical_actions"));
+    const Node *actions = node_get(agent, "critical_actions");
     g_autoptr(GPtrArray) own = strings_new();
     g_autoptr(GString) steps =
         g_string_new(node_get_text(source->components, "activation-steps.txt"));
 
-    for (guint i = 0; i < actions->len; i++)
-        g_ptr_array_add(own, g_strdup_printf("<step n=\"%u\">%s</step>", FIRST_OWN_STEP + i,
-                                             (const char *)actions->pdata[i]));
+    for (guint i = 0; i < node_length(actions); i++) {
+        g_autofree char *action = as_prose(node_at(actions, i));
+
+        g_ptr_array_add(own,
+                        g_strdup_printf("<step n=\"%u\">%s</step>", FIRST_OWN_STEP + i, action));
+    }
     g_autofree char *joined = strings_join(own, "\n    ");
     g_string_replace(steps, "{{module}}", source->module, 0);
-    number_steps(steps, FIRST_OWN_STEP + actions->len);
+    number_steps(steps, FIRST_OWN_STEP + own->len);
     g_string_replace(steps, "{AGENT_SPECIFIC_STEPS}", joined, 1);
     g_string_append_printf(out, "%s\n", steps->str);
 }
