@@ -70,7 +70,8 @@ add_secret(const Examination *exam, Whereabouts where, const Secret *secret)
 {
     g_autofree char *mask = secret_mask(secret->text);
 
-    audit_add(exam->audit, CHECK_SECRET, SEVERITY_ERROR, where, "%s (%s)", secret->kind, mask);
+    audit_add(exam->audit, CHECK_SECRET, secret->guessed ? SEVERITY_WARNING : SEVERITY_ERROR, where,
+              "%s%s (%s)", secret->guessed ? "what looks like " : "", secret->kind, mask);
 }
 
 static void

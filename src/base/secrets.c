@@ -117,7 +117,7 @@ looks_random(Slice value)
 static bool
 found(Secret *secret, Slice text, const char *kind)
 {
-    *secret = (Secret){text, kind};
+    *secret = (Secret){text, kind, false};
     return true;
 }
 
@@ -143,6 +143,8 @@ secret_is_named(Slice name)
             last_word = size;
     }
     squeezed[size] = '\0';
+    if (g_str_has_suffix(squeezed, "publickeytoken")) /* Of a .NET assembly. */
+        return false;
     for (guint i = 0; i < G_N_ELEMENTS(endings); i++) {
         if (g_str_has_suffix(squeezed, endings[i]))
             return true;
@@ -263,8 +265,10 @@ match_assignment(Slice word, Slice text, Secret *secret)
     value = without_scheme(skip(after(rest, 1), "\"' "));
     value.size = MIN(value.size, 4096); /* A chain of "token=token=..." stays linear. */
     value = leading(value, is_value_char);
-    return match_shape(leading(value, is_word_char), secret) ||
-           (looks_random(value) && value.data[0] != '/' && found(secret, value, "a credential"));
+    if (match_shape(leading(value, is_word_char), secret))
+        return true;
+    *secret = (Secret){value, "a credential", .guessed = true};
+    return looks_random(value) && value.data[0] != '/';
 }
 
 static bool

@@ -7,6 +7,7 @@
 typedef struct {
     Slice text;       /* The secret alone, inside what was searched. */
     const char *kind; /* With its article: "a GitHub token". */
+    bool guessed;     /* In free text: only its name and its look suggest that it is one. */
 } Secret;
 
 /* Finds the next secret in free text and moves `rest` past it: a token of a known shape, a private

@@ -220,7 +220,8 @@ read_children(Scanner *scanner, Node *parent, guint depth)
             return scanner_unclosed(scanner, opened, is_map ? "{" : "[");
         if (!separated)
             return expected(scanner, is_map ? "a comma or }" : "a comma or ]");
-        if (!(is_map ? read_member : read_element)(scanner, parent, depth))
+        if (!count_value(&scanner->values, scanner->name, scanner->error) ||
+            !(is_map ? read_member : read_element)(scanner, parent, depth))
             return false;
         skip_blank(scanner);
         separated = scanner_take(scanner, ',');

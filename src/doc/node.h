@@ -14,8 +14,8 @@ typedef enum {
 } NodeKind;
 
 typedef struct {
-    size_t start; /* Byte offsets; `end` is one past the last byte. */
-    size_t end;
+    guint start; /* Byte offsets; `end` is one past the last byte. */
+    guint end;
 } Span;
 
 /* How a parsed node was written down, which decides how it can be edited. */

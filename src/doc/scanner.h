@@ -10,6 +10,7 @@ typedef struct {
     GError **error;
     size_t at;
     guint line;
+    guint values; /* For count_value. */
 } Scanner;
 
 /* Starts after any BOM. */

@@ -41,6 +41,13 @@ fail_nesting(GError **error, const char *name, guint line)
 }
 
 bool
+count_value(guint *count, const char *name, GError **error)
+{
+    return ++*count <= LIMIT_CONFIG_VALUES ||
+           fail_limit(error, name, "values in a config", LIMIT_CONFIG_VALUES);
+}
+
+bool
 fail_duplicate(GError **error, const char *name, guint line, const Node *first)
 {
     fail_at(error, E_PARSE, name, line, "the key \"%s\" is already set on line %u", first->key,

@@ -9,6 +9,10 @@ bool check_encoding(Slice text, const char *name, guint first_line, GError **err
 bool is_utf16(Slice text);
 
 bool fail_nesting(GError **error, const char *name, guint line);
+
+/* Counts one more value of a document, within the limit: a node costs far more than its text. */
+bool count_value(guint *count, const char *name, GError **error);
+
 bool fail_duplicate(GError **error, const char *name, guint line, const Node *first);
 
 /* Appends `text` in double quotes, with only such escapes as all three formats share. */

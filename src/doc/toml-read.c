@@ -242,7 +242,7 @@ read_key(Scanner *scanner, Table *table, NodeStyle style)
     while (true) {
         skip_space(scanner);
         g_autofree char *part = read_key_part(scanner);
-        if (part == NULL)
+        if (part == NULL || !count_value(&scanner->values, scanner->name, scanner->error))
             return NULL;
         skip_space(scanner);
         if (!scanner_take(scanner, '.'))
@@ -304,6 +304,8 @@ read_array(Scanner *scanner, Node *list, guint depth)
             return scanner_unclosed(scanner, opened, "[");
         if (!separated)
             return scanner_expected(scanner, "a comma or ]");
+        if (!count_value(&scanner->values, scanner->name, scanner->error))
+            return false;
         Node *element = read_value(scanner, depth);
         if (element == NULL)
             return false;

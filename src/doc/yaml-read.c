@@ -22,6 +22,7 @@ typedef struct {
     GHashTable *anchors; /* Name to Node. */
     GPtrArray *retired;  /* Nodes that are not in the tree, but that an anchor may point into. */
     guint64 expanded;
+    guint values;
 } Reader;
 
 static Node *read_node(Reader *reader, guint depth);
@@ -365,7 +366,8 @@ read_children(Reader *reader, Node *node, guint depth)
                 node->span.end = offset_of(reader, event->end_mark);
             return merge == NULL || merge_into(reader, node, merge, depth);
         }
-        if (!(is_map ? read_entry(reader, node, &merge, depth) : read_item(reader, node, depth)))
+        if (!count_value(&reader->values, reader->name, reader->error) ||
+            !(is_map ? read_entry(reader, node, &merge, depth) : read_item(reader, node, depth)))
             return false;
     }
     return false;
@@ -433,7 +435,10 @@ read_stream(Reader *reader)
         if (reader->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
 
-        Node *document = advance(reader) ? read_node(reader, 0) : NULL;
+        Node *document =
+            count_value(&reader->values, reader->name, reader->error) && advance(reader)
+                ? read_node(reader, 0)
+                : NULL;
         if (document == NULL)
             return NULL;
         if (document->span.start == document->span.end) {

@@ -411,7 +411,7 @@ package_load_items(Package *package, const GPtrArray *only, const GPtrArray *pla
     g_autoptr(GPtrArray) unmatched = strings_new();
 
     if (count > LIMIT_PACKAGE_FILES)
-        return fail_limit(error, package->name, "package file count", LIMIT_PACKAGE_FILES);
+        return fail_limit(error, package->name, "files in a package", LIMIT_PACKAGE_FILES);
     g_auto(Loading) loading = {package, g_new(Job, count), count};
     for (guint i = 0; i < count; i++) {
         Finding *finding = inventory->findings->pdata[i];
