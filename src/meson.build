@@ -11,6 +11,7 @@ layers = [
   'state',
   'plan',
   'audit',
+  'environment',
   'installer',
   'publish',
   'author',

@@ -4,6 +4,7 @@
 #include "installer/bmad/bmad.h"
 #include "installer/packages/packages.h"
 #include "installer/plugins/executable.h"
+#include "installer/setup/setup.h"
 
 #define DETECTS_AT_ONCE 16
 
@@ -12,6 +13,7 @@ static const struct {
     const char *command;
 } built_ins[] = {
     {&PACKAGE_INSTALLER, "install"},
+    {&SETUP_INSTALLER, "setup"},
     {&BMAD_INSTALLER, "install"},
 };
 

@@ -32,6 +32,9 @@ library_sources += files(
   'plugins/plugin.c',
   'plugins/sandbox.c',
   'prompts.c',
+  'setup/questions.c',
+  'setup/routing.c',
+  'setup/setup.c',
   'trace.c',
   'packages/amend.c',
   'packages/census.c',
@@ -44,6 +47,12 @@ library_sources += files(
   'packages/roster.c',
   'packages/targeting.c',
   'packages/vetting.c',
+)
+library_sources += custom_target(
+  'setup-text.c',
+  input: 'setup/skill.md',
+  output: 'setup-text.c',
+  command: [find_program('../../tools/embed-text.py'), '@OUTPUT@', '@INPUT@'],
 )
 library_sources += vcs_tag(
   command: ['git', 'rev-parse', '--short', 'HEAD'],

@@ -64,12 +64,7 @@ lead_to_hidden(const Bridges *bridges)
         return;
     if (add_to_list(bridges, also_load, home->hidden, NULL))
         return;
-    g_autofree char *name = g_strconcat("see/", home->hidden, NULL);
-    g_autofree char *text =
-        import != NULL ? g_strconcat(import, home->hidden, NULL)
-                       : g_strdup_printf("Read %s first, and follow it as well.", home->hidden);
-
-    add(bridges, output_new_section(home->hider, name, text), NULL);
+    add(bridges, root_home_bridge(home), NULL);
     if (import == NULL)
         notes_add(bridges->rendering->job->notes, NOTE_WARNING, bridges->reader->id, NULL,
                   "%s is now read in place of your %s, and tells the model to read that too",

@@ -275,6 +275,18 @@ root_home_clear(RootHome *home)
     g_clear_pointer(&home->reads, g_ptr_array_unref);
 }
 
+Output *
+root_home_bridge(const RootHome *home)
+{
+    const char *import = node_get_text(home->options, "import");
+    g_autofree char *name = g_strconcat("see/", home->hidden, NULL);
+    g_autofree char *text =
+        import != NULL ? g_strconcat(import, home->hidden, NULL)
+                       : g_strdup_printf("Read %s first, and follow it as well.", home->hidden);
+
+    return output_new_section(home->hider, name, text);
+}
+
 size_t
 root_files_user_bytes(const RootFiles *root_files, const char *path)
 {

@@ -22,6 +22,9 @@ typedef struct {
 RootHome root_home_find(const RootFiles *root_files, const Target *target);
 void root_home_clear(RootHome *home);
 
+/* The section of `hider` that leads to `hidden`. Every owner that needs it claims the same one. */
+Output *root_home_bridge(const RootHome *home);
+
 /* The bytes of `path` that are not in a section. */
 size_t root_files_user_bytes(const RootFiles *root_files, const char *path);
 
