@@ -1,0 +1,223 @@
+"""Each verb, alias and flag of OpenPackage's command line, run under the name opkg."""
+
+import re
+import shlex
+
+import pytest
+from harness import OUTFIT, skill
+from servers import Registry
+from terminal import ENTER, Terminal
+
+MANIFEST = ".openpackage/openpackage.yml"
+STYLE = ".claude/rules/style.md"
+SOURCE = "../packages/kit/rules/style.md"
+STORE = "../home/.openpackage"
+KIT = {
+    "rules/style.md": "Use tabs.\n",
+    "commands/ship.md": "Ship it.\n",
+    "agents/judge.md": "---\nname: strict-judge\ndescription: Judges\n---\nJudge.\n",
+    "skills/lint/SKILL.md": skill("lint"),
+    "root/docs/guide.md": "Guide.\n",
+}
+MARKET = {
+    ".claude-plugin/marketplace.json": {
+        "name": "market",
+        "plugins": [{"name": name, "source": f"./{name}"} for name in ("one", "two")],
+    },
+    "one/commands/one.md": "One.\n",
+    "two/commands/two.md": "Two.\n",
+}
+
+# A row is steps joined by ";", then what must hold afterwards. A step is a command line, or
+# "PATH < TEXT" to write a file. "TEXT" is in the last output, "PATH:TEXT" in a file, and "PATH:"
+# exists; "!" in front denies it.
+INSTALLED = "install KIT;"
+EDITED = f"{INSTALLED} {STYLE} < Mine.;"
+DIVERGED = f"{EDITED} {SOURCE} < Theirs.;"
+TAKEN = f"{STYLE} < Mine.;"
+LOCAL = "publish KIT --local;"
+REMOTE = "publish KIT --api-key KEY;"
+MINE = "new mine --scope project;"
+MINE_RULE = ".openpackage/packages/mine/rules/own.md"
+OWN = ".claude/rules/own.md"
+ROWS = [
+    ("-V", "outfit 0."),
+    ("--version", "outfit 0."),
+    ("-h", "uninstall"),
+    ("install -h", "--platforms"),
+    ("--cwd ../packages install ./kit --platforms claude", f"../packages/{STYLE}:"),
+    # install
+    ("install KIT", f"{STYLE}:tabs", "docs/guide.md:Guide", f"{MANIFEST}:kit"),
+    (f"{INSTALLED} {SOURCE} < New.; i", f"{STYLE}:New."),
+    ("install KIT -g --platforms claude", f"../home/{STYLE}:", f"!{STYLE}:"),
+    ("install KIT --global --platforms claude", f"{STORE}/openpackage.yml:kit"),
+    ("install KIT --dry-run", STYLE, f"!{STYLE}:"),
+    ("install KIT --json", '"success": true'),
+    *(
+        (f"install KIT {flag} {name}", f".claude/{path}:", "!docs:")
+        for flags, name, path in [
+            ("-a --agents", "judge", "agents"),
+            ("-a", "strict-judge", "agents"),
+            ("-s --skills", "lint", "skills/lint"),
+            ("-r --rules", "style", "rules"),
+            ("-c --commands", "ship", "commands"),
+        ]
+        for flag in flags.split()
+    ),
+    ("install ../market --plugins two", ".claude/commands/two.md:", "!.claude/commands/one.md:"),
+    ("install KIT --platforms cursor kilocode", ".cursor/rules/style.mdc:", f"!{STYLE}:"),
+    ("install KIT --platform=cursor", ".cursor/rules/style.mdc:", f"!{STYLE}:"),
+    (f"{TAKEN} install KIT", f"{STYLE}:Mine.", ".claude/rules/kit-style.md:tabs"),
+    (f"{TAKEN} install KIT --force", f"{STYLE}:tabs"),
+    (f"{TAKEN} install KIT --conflicts overwrite", f"{STYLE}:tabs"),
+    (f"{TAKEN} install KIT --conflicts skip", f"{STYLE}:Mine.", "!.claude/rules/kit-style.md:"),
+    (f"{TAKEN} install KIT --conflicts ask -y", f"{STYLE}:tabs"),
+    (f"{TAKEN} install KIT --conflicts namespace", ".claude/rules/kit-style.md:"),
+    (f"{TAKEN} install KIT --conflicts keep-both", ".claude/rules/kit-style.md:"),
+    ("install KIT -n", ".claude/skills/kit-lint/SKILL.md:kit-lint", "docs/guide.md:"),
+    ("install KIT --namespace my; install", ".claude/rules/my-style.md:", f"!{STYLE}:"),
+    ("install KIT --dev; install KIT", f"{MANIFEST}:dev-dependencies:\n  - name: kit"),
+    (f"{LOCAL} install kit@^1 --local", f"{STYLE}:"),
+    (f"{REMOTE} install @tester/kit --remote --api-key KEY", f"{STYLE}:"),
+    (f"{REMOTE} login --profile p --api-key KEY; install @tester/kit --profile p", f"{STYLE}:"),
+    # uninstall
+    (f"{INSTALLED} uninstall kit", f"!{STYLE}:", "!docs:", f"!{MANIFEST}:kit", ".claude:"),
+    (f"{INSTALLED} un style", f"!{STYLE}:", ".claude/skills/lint:"),
+    (f"{INSTALLED} un kit --dry-run", STYLE, f"{STYLE}:"),
+    (f"{INSTALLED} un kit --json", '"removed"'),
+    ("install KIT -g --platforms claude; un kit -g", f"!../home/{STYLE}:"),
+    ("install ../packages/parent; un parent -r", "- child", "!.claude/rules/child.md:"),
+    ("install ../packages/parent; un parent --recursive", "!.claude/rules/child.md:"),
+    # list, status
+    (f"{INSTALLED} list", "kit 1.0.0", "!rules/style"),
+    (f"{INSTALLED} ls kit", "rules/style"),
+    (f"{INSTALLED} ls -g", "!kit"),
+    (f"{INSTALLED} ls --project --json", '"name": "kit"'),
+    (f"{INSTALLED} ls --flat", "rules/style"),
+    *((f"{INSTALLED} ls {flag}", STYLE) for flag in ("-f", "--files")),
+    *((f"{EDITED} ls {flag}", "modified") for flag in ("-s", "--status")),
+    (f"{INSTALLED} ls -p claude", "kit"),
+    (f"{INSTALLED} ls --platforms cursor codex", "!kit"),
+    (f"{INSTALLED} status", "Claude Code (.claude/)", "in sync"),
+    (f"{EDITED} status --verbose", "modified", STYLE),
+    # search, view
+    (f"{LOCAL} search ki", "kit"),
+    (f"{LOCAL} search ki --project", "!1.0.0"),
+    (f"{LOCAL} search ki -g", "!1.0.0"),
+    *((f"{LOCAL} search ki {flag}", "1.0.0") for flag in ("-r", "--registry", "--json")),
+    *(
+        (
+            f"{LOCAL} ../packages/kit/openpackage.yml < {{name: kit, version: 2.0.0}}; {LOCAL} "
+            f"search {flag}",
+            "1.0.0",
+            "2.0.0",
+        )
+        for flag in ("-a", "--all")
+    ),
+    ("view KIT", "lint"),
+    (f"{INSTALLED} show kit --project", "lint"),
+    ("install KIT -g --platforms claude; view kit -g", "lint"),
+    *((f"view KIT {flag}", "SKILL.md") for flag in ("-f", "--files")),
+    (f"{REMOTE} view @tester/kit --remote --api-key KEY --profile default", "lint"),
+    # publishing
+    (LOCAL[:-1], f"{STORE}/registry/kit/1.0.0/rules/style.md:"),
+    (
+        f"{LOCAL} {SOURCE} < New.; publish KIT --local --force",
+        f"{STORE}/registry/kit/1.0.0/rules/style.md:New.",
+    ),
+    ("login --profile p --api-key KEY; publish KIT --profile p", "@tester/kit"),
+    (f"{LOCAL} unpublish kit@1.0.0", f"!{STORE}/registry/kit/1.0.0:"),
+    (f"{LOCAL} unpublish kit --all", f"!{STORE}/registry/kit:"),
+    (f"{LOCAL} delete kit -f", f"!{STORE}/registry/kit:"),
+    (f"{LOCAL} del kit@1.0.0", f"!{STORE}/registry/kit/1.0.0:"),
+    ("pack KIT -f --output out", "out/kit-1.0.0.tgz:"),
+    ("pack KIT --dry-run", "kit-1.0.0.tgz", "!kit-1.0.0.tgz:"),
+    (
+        "push KIT --api-key KEY --paths rules/style.md; pull @tester/kit --recursive --api-key KEY",
+        f"{STORE}/registry/@tester/kit/1.0.0/rules:",
+        f"!{STORE}/registry/@tester/kit/1.0.0/skills:",
+    ),
+    (
+        f"{REMOTE} pull @tester/kit --paths skills/lint/SKILL.md --profile default",
+        f"{STORE}/registry/@tester/kit/1.0.0/skills:",
+        f"!{STORE}/registry/@tester/kit/1.0.0/rules:",
+    ),
+    ("configure --profile p --api-key KEY; config --list", "p"),
+    ("config --profile p --api-key KEY; config --delete p", f"!{STORE}/credentials:[p]"),
+    ("login --profile p", "ABCD-1234", f"{STORE}/credentials:{Registry.KEY}"),
+    ("login --profile p --api-key KEY; logout --profile p", f"!{STORE}/credentials:{Registry.KEY}"),
+    # platforms
+    ("validate platforms", "valid"),
+    ("platforms list", "Claude Code"),
+    ("platforms show claudecode", "Aliases", ".claude"),
+]
+
+
+@pytest.fixture
+def ws(lab):
+    lab.package("kit", KIT)
+    child = {
+        "packages/child/openpackage.yml": "name: child\n",
+        "packages/child/rules/child.md": "C",
+    }
+    lab.package("parent", child, manifest="dependencies:\n- name: child\n")
+    lab.folder("market", MARKET)
+    (lab.root / "opkg").symlink_to(OUTFIT)
+    return lab.workspace("project", {".claude/": None})
+
+
+def run_steps(ws, steps):
+    for step in steps.split(";"):
+        path, writes, text = step.strip().partition(" < ")
+        if writes:
+            ws.write({path: text + "\n"})
+            continue
+        line = step.replace("KIT", "../packages/kit").replace("KEY", Registry.KEY)
+        result = ws.lab.spawn([ws.lab.root / "opkg", *shlex.split(line)], ws.path)
+        assert result.returncode == 0, f"{step}\n{result.stderr}"
+    return result.stdout + result.stderr
+
+
+def holds(ws, output, fact):
+    about_file = re.fullmatch(r"([\w./@-]+):(.*)", fact, re.DOTALL)
+    if not about_file:
+        return fact in output
+    path, text = about_file.groups()
+    return ws.has(path) and (not text or text in ws.read(path))
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row[0].split(";")[-1].strip())
+def test_command_line(lab, ws, row):
+    steps, *facts = row
+    if "KEY" in steps or "login" in steps:
+        with Registry() as server:
+            lab.env["OUTFIT_REGISTRY"] = server.base
+            output = run_steps(ws, steps)
+    else:
+        output = run_steps(ws, steps)
+    for fact in facts:
+        assert holds(ws, output, fact.removeprefix("!")) != fact.startswith("!"), (
+            f"{fact}\n{output}"
+        )
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "gone"),
+    [
+        ("status", "install ../packages/kit -i", ".claude/skills"),
+        ("status", "install ../packages/kit --interactive", ".claude/skills"),
+        (INSTALLED[:-1], "uninstall -i", STYLE),
+        (LOCAL[:-1], "delete kit -i", f"{STORE}/registry/kit/1.0.0"),
+    ],
+)
+def test_picking_from_a_list(ws, before, line, gone):
+    run_steps(ws, before)
+    terminal = Terminal(ws, *line.split())
+    assert terminal.expect("Enter takes").type(" " + ENTER).finish() == 0, terminal.screen
+    assert not ws.has(gone)
+
+
+def test_ci_asks_nothing(ws):
+    ws.write({STYLE: "Mine.\n"})
+    terminal = Terminal(ws, "install", "../packages/kit", "--conflicts", "ask", env={"CI": "true"})
+    assert terminal.finish() == 1 and "--conflicts" in terminal.screen
