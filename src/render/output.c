@@ -57,31 +57,11 @@ output_new_folder(const char *path)
     return output_new(OUTPUT_FOLDER, path);
 }
 
-static void
-set_label(char **label, const char *text)
-{
-    char *shared = text == NULL ? NULL : g_ref_string_new_intern(text);
-
-    g_clear_pointer(label, g_ref_string_release);
-    *label = shared;
-}
-
-static void
-set_labels(Output *output, const Provenance *provenance)
-{
-    set_label(&output->owner, provenance->owner);
-    set_label(&output->item, provenance->item);
-    set_label(&output->source, provenance->source);
-    set_label(&output->conversion, provenance->conversion);
-    set_label(&output->platforms, provenance->platforms);
-}
-
 void
 output_free(Output *output)
 {
     if (output == NULL)
         return;
-    set_labels(output, &(Provenance){0});
     content_unref(output->content);
     node_free(output->value);
     g_strfreev(output->key);
@@ -115,7 +95,7 @@ output_add_platform(Output *output, const char *id)
         return;
     g_autofree char *joined =
         output->platforms == NULL ? g_strdup(id) : g_strconcat(output->platforms, ",", id, NULL);
-    set_label(&output->platforms, joined);
+    output->platforms = g_intern_string(joined);
 }
 
 GPtrArray *
@@ -127,7 +107,11 @@ outputs_new(void)
 Output *
 outputs_add(GPtrArray *outputs, Output *output, const Provenance *provenance)
 {
-    set_labels(output, provenance);
+    output->owner = g_intern_string(provenance->owner);
+    output->item = g_intern_string(provenance->item);
+    output->source = g_intern_string(provenance->source);
+    output->conversion = g_intern_string(provenance->conversion);
+    output->platforms = g_intern_string(provenance->platforms);
     g_ptr_array_add(outputs, output);
     return output;
 }

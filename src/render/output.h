@@ -32,12 +32,12 @@ typedef struct {
     /* What in a prose file needs consent, such as the hooks in its header. May be NULL. */
     char *grant;
 
-    /* GRefStrings, as thousands of outputs share them. All but `owner` may be NULL. */
-    char *owner;
-    char *item;       /* The item's id, before any rename. Its files clash, and move, together. */
-    char *source;     /* The file it came from, relative to the package's root. */
-    char *conversion; /* The dialect, for `why`. */
-    char *platforms;  /* The ids of the tools that load it, sorted and joined by commas. */
+    /* Interned, as thousands of outputs share them. All but `owner` may be NULL. */
+    const char *owner;
+    const char *item;   /* The item's id, before any rename. Its files clash, and move, together. */
+    const char *source; /* The file it came from, relative to the package's root. */
+    const char *conversion; /* The dialect, for `why`. */
+    const char *platforms;  /* The ids of the tools that load it, sorted and joined by commas. */
 } Output;
 
 /* These copy or reference their arguments, except `value`, which they take. */
