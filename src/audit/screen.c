@@ -74,7 +74,7 @@ screen_output(guint index, void *data, GError **error)
            content_hides_instructions(output->content, &screening->hides[index], error);
 }
 
-static char *
+static const char *
 source_name(const Output *output)
 {
     return output->source != NULL ? output->source : output->path;
@@ -145,7 +145,7 @@ screen_outputs(const RenderJob *job, GError **error)
     for (guint i = 0; i < job->outputs->len; i++) {
         const Output *output = job->outputs->pdata[i];
 
-        if (!flags[i] || !g_hash_table_add(named, source_name(output)))
+        if (!flags[i] || !g_hash_table_add(named, (char *)source_name(output)))
             continue;
         Concealment *found =
             concealment_new(job->package, output, hiding_text(&screening, output), error);

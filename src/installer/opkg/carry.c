@@ -434,7 +434,7 @@ group_by_item(const GPtrArray *outputs)
         if (output->item == NULL)
             continue;
         if (!g_hash_table_contains(by_item, output->item))
-            g_hash_table_insert(by_item, output->item, g_ptr_array_new());
+            g_hash_table_insert(by_item, (char *)output->item, g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(by_item, output->item), output);
     }
     return by_item;
