@@ -72,8 +72,12 @@ class Author:
         return folder
 
     def plugin(self, folder: Path, agents: int, commands: int, skills: int) -> Path:
+        manifest = {"name": folder.name, "version": "1.0.0"}
+        write(folder / ".claude-plugin/plugin.json", json.dumps(manifest))
+        return self.items(folder, agents, commands, skills)
+
+    def items(self, folder: Path, agents: int, commands: int, skills: int) -> Path:
         name = folder.name
-        write(folder / ".claude-plugin/plugin.json", json.dumps({"name": name, "version": "1.0.0"}))
         for number in range(agents):
             agent = f"{name}-agent-{number}"
             write(folder / f"agents/{agent}.md", self.page(110, name=agent, model="sonnet"))
@@ -90,6 +94,17 @@ class Author:
         entries = [{"name": name, "source": f"./plugins/{name}"} for name in names]
         listing = {"name": "market", "owner": {"name": "bench"}, "plugins": entries}
         write(folder / ".claude-plugin/marketplace.json", json.dumps(listing))
+        return folder
+
+    def bmad(self, folder: Path, count: int) -> Path:
+        """The layout of BMAD 6.12, which has 29 skills."""
+        write(folder / "package.json", json.dumps({"name": "bmad-method", "version": "6.12.0"}))
+        for module in ("core", "bmm"):
+            manifest = f"code: {module}\ndefault_selected: true\n"
+            write(folder / f"src/{module}-skills/module.yaml", manifest)
+        for number in range(count):
+            module = "bmm" if number % 4 else "core"
+            self.skill(folder / f"src/{module}-skills/bmad-step-{number}", 4)
         return folder
 
 

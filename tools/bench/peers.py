@@ -1,19 +1,20 @@
 """The headline jobs, beside the fastest peer at each and beside `cp -r` of outfit's output."""
 
-import json
 import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import chart
 from inputs import Sources, write
-from timing import Command, Stage, count_files, ms, print_table, tool_outputs
+from scenes import FOUR_TOOLS, TWO_TOOLS
+from timing import Command, Stage, Trial, count_files, ms, print_table, tool_outputs, verdict
 
 PEER_PACKAGES = ["skills@1.7.4", "@intellectronica/ruler@0.3.44", "rulesync@17.0.0"]
-FOUR_TOOLS = ["claude", "cursor", "codex", "opencode"]
 REPEAT_TARGET = 80
 STATUS_TARGET = 50
+MOST_MEGABYTES = 40
 RULER = ["ruler", "apply", "--no-backup", "--no-gitignore", "--agents"]
 RULESYNC = ["rulesync", "generate", "-t", "claudecode,cursor,copilot,devin", "-f", "rules"]
 
@@ -75,7 +76,7 @@ def jobs(sources: Sources) -> list[Job]:
         Job(
             "402 skills to 2 tools",
             8,
-            install(sources.skills, ["claude", "codex"]),
+            install(sources.skills, TWO_TOOLS),
             [*RULER, "claude,codex"],
             for_ruler([sources.skills]),
             ["skills", "list"],
@@ -117,39 +118,41 @@ def run_round(stage: Stage, job: Job) -> tuple[int, int]:
 
 def compare(stage: Stage, job: Job, phase: str, peer: Command, target: int) -> list[str]:
     ours, theirs = (stage.median(job.name, phase, who) for who in ("outfit", "peer"))
-    verdict = "met" if theirs / ours >= target else "missed"
     return [
         job.name,
         ms(ours),
         f"{ms(theirs)} ({peer[0]})",
-        f"{theirs / ours:.0f}x",
-        f"{target}x: {verdict}",
+        f"{theirs / ours:.1f}x",
+        verdict(f"{target}x", theirs / ours >= target),
     ]
 
 
-def run(stage: Stage, sources: Sources, rounds: int, figures: Path) -> None:
+def run(stage: Stage, sources: Sources, rounds: int, picture: Path) -> None:
     header = ["Job", "outfit", "Peer", "Ratio", "Target"]
-    installs, repeats, statuses = [], [], []
+    installs, repeats, statuses, groups = [], [], [], []
     for job in jobs(sources):
+        peak = stage.peak_megabytes(Trial(stage.workspace(), job.outfit))
         ours, theirs = [run_round(stage, job) for _ in range(rounds)][-1]
         copy = stage.median(job.name, "copy")
-        under = stage.median(job.name, "install", "outfit") < copy
-        peak = stage.peak_megabytes(stage.workspace(), job.outfit)
+        own, peer = (stage.median(job.name, "install", who) for who in ("outfit", "peer"))
+        bars = [("outfit", own), ("cp -r", copy), (str(job.peer[0]), peer)]
+        groups.append(chart.Group(job.name, bars))
         installs.append(
             [
                 *compare(stage, job, "install", job.peer, job.target),
-                ms(copy) + ((": met" if under else ": missed") if job.under_copy else ""),
+                verdict(ms(copy), own < copy) if job.under_copy else ms(copy),
                 f"{ours:,} / {theirs:,}",
-                f"{peak:.0f} MB",
+                verdict(f"{peak:.0f} MB", peak < MOST_MEGABYTES),
             ]
         )
         repeats.append(compare(stage, job, "repeat", job.peer, REPEAT_TARGET))
         if job.peer_status:
             statuses.append(compare(stage, job, "status", job.peer_status, STATUS_TARGET))
     print_table(
-        "First install", [*header, "`cp -r`", "Files, outfit / peer", "Peak memory"], installs
+        "First install",
+        [*header, "`cp -r`", "Files, outfit / peer", f"Under {MOST_MEGABYTES} MB"],
+        installs,
     )
     print_table("The same again, unchanged", header, repeats)
     print_table("Status, drift included", header, statuses)
-    medians = {"/".join(key): round(stage.median(*key), 1) for key in stage.samples}
-    figures.write_text(json.dumps(medians, indent=2) + "\n")
+    picture.write_text(chart.draw(groups))

@@ -7,10 +7,30 @@ import statistics
 import subprocess
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 Command = Sequence[str | Path]
+
+
+@dataclass
+class Trial:
+    """A command that is ready to be timed."""
+
+    folder: Path
+    command: Command
+    env: dict[str, str] = field(default_factory=dict)
+    times_itself: bool = False  # It prints its milliseconds.
+
+
+@dataclass
+class Figure:
+    ms: float
+    megabytes: float
+
+    def cells(self) -> list[str]:
+        return [ms(self.ms), f"{self.megabytes:.0f} MB"]
 
 
 class Stage:
@@ -18,6 +38,7 @@ class Stage:
 
     def __init__(self, root: Path, path: str) -> None:
         self.root = root
+        self.log = root / "log"
         self.numbers = itertools.count()
         self.samples: dict[tuple[str, ...], list[float]] = defaultdict(list)
         self.env = {
@@ -26,6 +47,9 @@ class Stage:
             "LANG": "C.UTF-8",
             "CI": "1",
             "DO_NOT_TRACK": "1",
+            "GIT_CONFIG_COUNT": "1",  # No git gc goes on working behind a timing.
+            "GIT_CONFIG_KEY_0": "gc.auto",
+            "GIT_CONFIG_VALUE_0": "0",
             "GIT_AUTHOR_NAME": "bench",
             "GIT_AUTHOR_EMAIL": "bench@example.invalid",
             "GIT_COMMITTER_NAME": "bench",
@@ -43,22 +67,22 @@ class Stage:
         return folder
 
     def commit(self, folder: Path) -> str:
-        for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "change"]):
+        """Packed, as a server keeps it."""
+        for words in (["init"], ["add", "-A"], ["commit", "-m", "change"], ["repack", "-d"]):
             self.run(folder, ["git", *words])
         return folder.as_uri()
 
-    def run(self, folder: Path, command: Command) -> float:
+    def run(self, folder: Path, command: Command, env: dict[str, str] | None = None) -> float:
         """Milliseconds of wall-clock time, from just before the program starts to its end."""
         program = shutil.which(command[0], path=self.env["PATH"])
         if program is None:
             raise SystemExit(f"bench: {command[0]} is not installed")
-        log = self.root / "log"
-        with log.open("w") as output:
+        with self.log.open("w") as output:
             started = time.perf_counter()
             status = subprocess.call(
                 [program, *command[1:]],
                 cwd=folder,
-                env=self.env,
+                env=self.env | (env or {}),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -66,20 +90,36 @@ class Stage:
             elapsed = time.perf_counter() - started
         if status != 0:
             words = " ".join(map(str, command))[:200]
-            raise SystemExit(f"bench: {words} exited with {status}:\n{log.read_text()[-2000:]}")
+            raise SystemExit(
+                f"bench: {words} exited with {status}:\n{self.log.read_text()[-2000:]}"
+            )
         return elapsed * 1000
 
+    def output(self, folder: Path, command: Command) -> str:
+        self.run(folder, command)
+        return self.log.read_text()
+
     def time(self, key: tuple[str, ...], folder: Path, command: Command) -> None:
-        os.sync()
-        self.samples[key].append(self.run(folder, command))
+        self.samples[key].append(self.sample(Trial(folder, command)))
 
     def median(self, *key: str) -> float:
         return statistics.median(self.samples[key])
 
-    def peak_megabytes(self, folder: Path, command: Command) -> float:
+    def peak_megabytes(self, trial: Trial) -> float:
+        """Of the largest process that the trial starts."""
         report = self.root / "peak"
-        self.run(folder, ["time", "-f", "%M", "-o", report, *command])
-        return int(report.read_text()) / 1000
+        self.run(trial.folder, ["time", "-f", "%M", "-o", report, *trial.command], trial.env)
+        return int(report.read_text()) * 1024 / 1e6
+
+    def sample(self, trial: Trial) -> float:
+        os.sync()
+        elapsed = self.run(trial.folder, trial.command, trial.env)
+        return float(self.log.read_text()) if trial.times_itself else elapsed
+
+    def measure(self, prepare: Callable[[], Trial], rounds: int) -> Figure:
+        """The run that finds the peak memory also warms the caches."""
+        megabytes = self.peak_megabytes(prepare())
+        return Figure(statistics.median(self.sample(prepare()) for _ in range(rounds)), megabytes)
 
 
 def tool_outputs(workspace: Path) -> list[Path]:
@@ -100,3 +140,7 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
 
 def ms(value: float) -> str:
     return f"{value:.1f} ms" if value < 100 else f"{value:,.0f} ms"
+
+
+def verdict(target: str, met: bool) -> str:
+    return f"{target}: {'met' if met else '**missed**'}"

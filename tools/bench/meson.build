@@ -1,0 +1,1 @@
+executable('outfit-bench-detect', 'detect.c', dependencies: liboutfit_dependency)
