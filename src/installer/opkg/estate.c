@@ -220,7 +220,7 @@ estate_find_item(const Estate *estate, const Relic *relic, const Asset **asset)
     Relic sought = *relic;
 
     if (same_place != NULL) {
-        sought.source = same_place->source;
+        sought.source = (char *)same_place->source;
         sought.claim.from.item = same_place->item;
     }
     *asset = NULL;
