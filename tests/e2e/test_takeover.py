@@ -260,6 +260,15 @@ def test_targets_are_trusted_over_the_keys_they_are_filed_under(ws, kit):
     assert set(holders(ws, "Mine.")) == {skill_file, ".claude/agents/reviewer.md", "docs/guide.md"}
 
 
+def test_a_longer_name_is_no_prefix(lab, ws):
+    kit = lab.package("kit", {"rules/style.md": "One.\n", "rules/code-style.md": "Two.\n"})
+    old = Installed(ws, kit).copy(".claude", "rules/style.md")
+    old.put("rules/code-style.md", ".claude/rules/code-style.md", filed_under="rules/style.md")
+    before = ws.users_files()
+    ws.run("install")
+    assert ws.users_files() == before
+
+
 def test_a_model_that_the_user_chose_stays(ws, kit):
     kit.write({"agents/reviewer.md": AGENT.replace("tools:", "model: sonnet\ntools:")})
     path = ".cursor/agents/reviewer.md"

@@ -176,15 +176,29 @@ item_of_source(const char *source)
     return g_strndup(source, strlen(source) - strlen(path_extension(source)));
 }
 
+/* "code-review" under the key of "review" has no prefix if the package has such a file too. */
+static bool
+only_looks_prefixed(const Estate *estate, const char *source, const char *prefix)
+{
+    if (prefix == NULL)
+        return false;
+    g_autofree char *name = name_with_prefix(source, prefix);
+    g_autofree char *path = g_strconcat(name, path_extension(source), NULL);
+    g_autoptr(GBytes) file = estate_read_source(estate, path);
+    return file != NULL;
+}
+
 static void
 survey_file(Estate *estate, const IndexTarget *target, GBytes *text, const char *package_prefix)
 {
     Relic *relic = add_relic(estate, target, OUTPUT_FILE);
 
-    if (is_filed_rightly(target, &relic->prefix)) {
+    if (is_filed_rightly(target, &relic->prefix) &&
+        !only_looks_prefixed(estate, target->source, relic->prefix)) {
         relic->source = g_strdup(target->source);
     } else {
-        relic->source = guess_source(target, package_prefix);
+        relic->source = guess_source(target, relic->prefix == NULL ? package_prefix : NULL);
+        g_clear_pointer(&relic->prefix, g_free);
         relic->source_hash = NULL;
     }
     relic->claim.from.item = item_of_source(relic->source);
