@@ -154,6 +154,22 @@ content_read_hashed(Content *content, Digest *digest, GError **error)
     return g_steal_pointer(&bytes);
 }
 
+Content *
+content_in_memory(Content *content, GError **error)
+{
+    Digest digest;
+    g_autoptr(GBytes) bytes = content_read_hashed(content, &digest, error);
+
+    if (bytes == NULL)
+        return NULL;
+    Content *held = content_new(bytes);
+    held->hashed = true;
+    held->digest = digest;
+    held->text_digest = content->text_digest;
+    held->hides_instructions = content->hides_instructions;
+    return held;
+}
+
 bool
 content_digest(Content *content, Digest *digest, GError **error)
 {

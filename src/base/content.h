@@ -29,6 +29,9 @@ GBytes *content_read(Content *content, GError **error);
 /* Reads, and remembers the digest of what was read. */
 GBytes *content_read_hashed(Content *content, Digest *digest, GError **error);
 
+/* A new Content that holds the bytes and knows their digest, for what is read more than once. */
+Content *content_in_memory(Content *content, GError **error);
+
 /* Reads only if the digest is not known yet. */
 bool content_digest(Content *content, Digest *digest, GError **error);
 bool content_text_digest(Content *content, Digest *digest, GError **error); /* digest_of_text. */

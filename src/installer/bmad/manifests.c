@@ -1,5 +1,6 @@
 #include "installer/bmad/manifests.h"
 
+#include "base/limits.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "installer/bmad/csv.h"
@@ -10,6 +11,7 @@
 #include <string.h>
 
 #define FILES_PER_THREAD 32
+#define MOST_BYTES_HELD (16 * MIB)
 #define LINK_START PROJECT_ROOT "/" BMAD_FOLDER "/"
 #define PATH_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-./"
 #define TASK_COLUMNS "name,displayName,description,module,path,standalone"
@@ -197,7 +199,7 @@ add_summary(Part *method)
 }
 
 typedef struct {
-    const Output *output;
+    Output *output;
     Digest digest;
     GPtrArray *dead_links;
 } Reading;
@@ -205,6 +207,7 @@ typedef struct {
 typedef struct {
     const Installation *installation;
     GArray *readings;
+    bool fits_in_memory; /* Then staging need not read and hash the files again. */
 } Inventory;
 
 static void
@@ -221,15 +224,9 @@ is_dead(const Installation *installation, const char *path)
            !bmad_is_users(path) && !g_str_equal(path, FILES_MANIFEST);
 }
 
-static bool
-read_file(guint index, void *data, GError **error)
+static void
+find_dead_links(const Installation *installation, Slice rest, GPtrArray *dead_links)
 {
-    const Inventory *inventory = data;
-    Reading *reading = &g_array_index(inventory->readings, Reading, index);
-    g_autoptr(GBytes) bytes =
-        content_read_hashed(reading->output->content, &reading->digest, error);
-    Slice rest = slice_of_bytes(bytes);
-
     for (const char *link; (link = slice_find(rest, LINK_START)) != NULL;) {
         const char *limit = rest.data + rest.size;
         const char *start = link + strlen(PROJECT_ROOT "/");
@@ -238,11 +235,28 @@ read_file(guint index, void *data, GError **error)
         while (end < limit && *end != '\0' && strchr(PATH_CHARACTERS, *end) != NULL)
             end++;
         g_autofree char *path = g_strndup(start, (gsize)(end - start) - (end[-1] == '.'));
-        if (is_dead(inventory->installation, path))
-            strings_add_once(reading->dead_links, path);
+        if (is_dead(installation, path))
+            strings_add_once(dead_links, path);
         rest = (Slice){end, (size_t)(limit - end)};
     }
-    return bytes != NULL;
+}
+
+static bool
+read_file(guint index, void *data, GError **error)
+{
+    const Inventory *inventory = data;
+    Reading *reading = &g_array_index(inventory->readings, Reading, index);
+    g_autoptr(Content) held = content_in_memory(reading->output->content, error);
+
+    if (held == NULL)
+        return false;
+    g_autoptr(GBytes) bytes = content_read_hashed(held, &reading->digest, NULL);
+    find_dead_links(inventory->installation, slice_of_bytes(bytes), reading->dead_links);
+    if (inventory->fits_in_memory) {
+        content_unref(reading->output->content);
+        reading->output->content = g_steal_pointer(&held);
+    }
+    return true;
 }
 
 static Node *
@@ -262,18 +276,23 @@ file_row(const Reading *reading)
     return row;
 }
 
-static void
+/* Returns their size. */
+static guint64
 add_readings(const Part *part, GArray *readings)
 {
+    guint64 size = 0;
+
     for (guint i = 0; i < part->job->outputs->len; i++) {
-        const Output *output = part->job->outputs->pdata[i];
+        Output *output = part->job->outputs->pdata[i];
 
         if (output->kind != OUTPUT_FILE || output->seed ||
             path_below(output->path, BMAD_FOLDER) == NULL)
             continue;
         Reading reading = {.output = output, .dead_links = strings_new()};
         g_array_append_val(readings, reading);
+        size += content_size(output->content);
     }
+    return size;
 }
 
 static bool
@@ -282,12 +301,13 @@ add_files_manifest(Installation *installation, GError **error)
     g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Reading));
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     g_autoptr(GPtrArray) dead_links = strings_new();
+    guint64 size = 0;
 
     g_array_set_clear_func(readings, reading_clear);
     for (guint i = 0; i < installation->parts->len; i++)
-        add_readings(installation->parts->pdata[i], readings);
+        size += add_readings(installation->parts->pdata[i], readings);
     if (!parallel_for(readings->len, FILES_PER_THREAD, read_file,
-                      &(Inventory){installation, readings}, error))
+                      &(Inventory){installation, readings, size <= MOST_BYTES_HELD}, error))
         return false;
     for (guint i = 0; i < readings->len; i++) {
         const Reading *reading = &g_array_index(readings, Reading, i);
