@@ -7,24 +7,26 @@
 
 #define COMMANDS_SHOWN 4
 
-/* A workspace whose own files are broken still gets a report, on the tools that are detected. */
 static GPtrArray *
-find_used(const Environment *environment, const Project *project)
+find_detected(const Environment *environment)
 {
-    if (project == NULL) {
-        const Workspace *workspace = environment->workspace;
+    const Workspace *workspace = environment->workspace;
+    const GPtrArray *platforms = platforms_all(environment->platforms);
+    GPtrArray *ids = strings_new();
 
-        platforms_detect(environment->platforms, workspace, workspace->scope, NULL, NULL);
-        GPtrArray *ids = strings_new();
-        const GPtrArray *platforms = platforms_all(environment->platforms);
-        for (guint i = 0; i < platforms->len; i++) {
-            const Platform *platform = platforms->pdata[i];
+    platforms_detect(environment->platforms, workspace, workspace->scope, NULL, NULL);
+    for (guint i = 0; i < platforms->len; i++) {
+        const Platform *platform = platforms->pdata[i];
 
-            if (platform->detected)
-                strings_add_once(ids, platform->id);
-        }
-        return ids;
+        if (platform->detected)
+            strings_add_once(ids, platform->id);
     }
+    return ids;
+}
+
+static GPtrArray *
+find_used(const Project *project)
+{
     GPtrArray *ids = targeting_present(project);
     g_autoptr(GPtrArray) recorded = targeting_recorded(project, NULL, NULL);
 
@@ -49,7 +51,9 @@ examine(const Invocation *call)
     dry.notes = repeated;
     if (!inspection_open(&inspection, &(Invocation){.workspace = &dry}, &error))
         notes_add(call->workspace->notes, NOTE_WARNING, NULL, NULL, "%s", error->message);
-    g_autoptr(GPtrArray) used = find_used(environment, inspection.project);
+    /* A workspace whose own files are broken still gets a report. */
+    g_autoptr(GPtrArray) used =
+        inspection.project != NULL ? find_used(inspection.project) : find_detected(environment);
     checkup_report(environment, used, inspection.ledger, report);
     return report;
 }

@@ -9,7 +9,7 @@ typedef struct {
     Ledger *ledger;
     Node *problems;
     GHashTable *told;      /* A problem's subject and message to its node. */
-    GHashTable *documents; /* A config's absolute path to its Node, or NULL if it is unreadable. */
+    GHashTable *documents; /* A config's absolute path to its Node. */
     GHashTable *prose;     /* The same for the Item of a skill, a command or an agent. */
 } Checkup;
 

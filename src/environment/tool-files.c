@@ -207,7 +207,18 @@ name_of(const char *universal)
     return g_strndup(name, strlen(name) - strlen(path_extension(name)));
 }
 
-/* Links to folders are not followed below the top, so no loop of them can hold it up. */
+/* A link is followed only at the top, and not out of a project, so that none starts a long walk. */
+static bool
+may_enter(const Visit *visit, const char *folder, guint depth)
+{
+    if (depth > 0)
+        return depth < DEEPEST_FOLDER && fs_stamp(AT_FDCWD, folder).type == FS_FOLDER;
+    g_autofree char *real = fs_real_path(folder);
+
+    return visit->scope->scope == SCOPE_USER ||
+           (real != NULL && path_below(real, visit->scope->root) != NULL);
+}
+
 static void
 check_matches(const Visit *visit, const char *path, guint depth)
 {
@@ -222,8 +233,7 @@ check_matches(const Visit *visit, const char *path, guint depth)
 
         if (universal != NULL)
             check_file(*visit, path, name);
-    } else if (type == FS_FOLDER && depth < DEEPEST_FOLDER &&
-               (depth == 0 || fs_stamp(AT_FDCWD, absolute).type == FS_FOLDER)) {
+    } else if (type == FS_FOLDER && may_enter(visit, absolute, depth)) {
         g_autoptr(GPtrArray) names = fs_list(absolute, NULL);
 
         for (guint i = 0; i < length_of(names); i++) {

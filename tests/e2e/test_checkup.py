@@ -125,7 +125,7 @@ SKILL = ".agents/skills/s/SKILL.md"
     [
         (".mcp.json", '// mine\n{"mcpServers": {}}', "claude", "not strict JSON"),
         (".mcp.json", servers(a={"url": "http://h"}), "claude", "has no type"),
-        (".mcp.json", servers(a={}), "claude", "neither a command nor a url"),
+        (".mcp.json", servers(a={}), "claude,copilot-cli", "neither a command nor a url"),
         (".claude/settings.json", '{"hooks": ', "claude", ""),
         (".claude/settings.json", FLAT, "claude", "straight under its event"),
         (".claude/agents/a.md", "---\ndescription: d\n---\nHelp.\n", "claude", "has no name"),
@@ -145,20 +145,28 @@ SKILL = ".agents/skills/s/SKILL.md"
         (SKILL, skill("s", description="d" * 1025), "copilot-cli", "description is too long"),
         (SKILL, skill("s" * 65), "codex,copilot-cli", "name is too long"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_what_a_tool_would_reject(machine, ws, path, text, tools, message):
     ws.write({".openpackage/openpackage.yml": f"platforms: {json.dumps(SIX)}\n", path: text})
     [problem] = machine.doctor()["problems"]
     assert problem["subject"].partition(":")[0] == path and problem["advice"]
     assert message in problem["message"]
-    assert set(tools.split(",")) <= set(problem["tools"])
-    assert not message or message.startswith("neither") or problem["tools"] == tools.split(",")
+    assert problem["tools"] == tools.split(",")
 
 
 def test_a_linked_skill_file(machine, ws):
     ws.write({".codex/": "", "real.md": skill("s"), ".agents/skills/s/": ""})
     (ws / SKILL).symlink_to(ws / "real.md")
     assert machine.problems() == [f"{SKILL} (codex): is a symbolic link"]
+
+
+def test_links_start_no_walk_outside_the_project(lab, machine, ws):
+    outside = lab.folder("outside", {"a.md": "No header.\n"})
+    ws.write({".claude/commands/": ""})
+    (ws / ".claude/agents").symlink_to(outside)
+    (ws / ".claude/commands/loop").symlink_to(".")
+    assert machine.problems() == []
 
 
 def test_a_tool_on_path_that_the_workspace_does_not_use(machine, ws):

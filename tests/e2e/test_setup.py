@@ -7,7 +7,7 @@ from terminal import DOWN, ENTER, Terminal
 
 MANIFEST = ".openpackage/openpackage.yml"
 SKILL = "skills/environment-detection/SKILL.md"
-STORED = ".openpackage/.state/cache-environment.json"
+STORED = ".openpackage/.state/*/cache-environment.json"
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_it_fits_the_workspace_to_the_machine(lab, machine, ws):
     assert not ws.has("AGENTS.md") and not ws.has(".devsquad")
     for folder in (".claude", ".agents"):
         assert "outfit doctor --json" in ws.read(f"{folder}/{SKILL}")
-    assert ws.read_json(STORED) == data["environment"]
+    assert [ws.read_json(path) for path in ws.path.glob(STORED)] == [data["environment"]]
     assert machine.problems() == []
     ws.run("status", "--check")
 
