@@ -1,7 +1,6 @@
 #include "author/carry.h"
 
 #include "author/setting-file.h"
-#include "base/secrets.h"
 #include "doc/document.h"
 #include "plan/merge.h"
 
@@ -85,23 +84,6 @@ carry_node(const Node *source, const Node *before, const Node *after)
     return node_copy(after);
 }
 
-/* The first secret that `node` writes out and `known`, a JSON text, does not. */
-static bool
-find_new_secret(const Node *node, const char *name, Slice known, Secret *secret)
-{
-    for (guint i = 0; i < node_length(node); i++) {
-        const Node *child = node_at(node, i);
-        const char *flag = i == 0 ? NULL : node_text(node_at(node, i - 1));
-
-        if (find_new_secret(child, child->key != NULL ? child->key : flag, known, secret))
-            return true;
-    }
-    if (!node_is(node, NODE_STRING) || !secret_in_value(name, slice_of(node->text), secret))
-        return false;
-    g_autofree char *text = slice_dup(secret->text);
-    return slice_find(known, text) == NULL;
-}
-
 static bool
 check_same_hook(const CopyEdit *edit, const Node *before, const Node *after, GError **error)
 {
@@ -132,7 +114,7 @@ carry_setting(const CopyEdit *edit, GError **error)
 
     g_autoptr(Node) result = carry_node(source, before, after);
     g_autoptr(GBytes) known = json_bytes(source);
-    if (find_new_secret(result, NULL, slice_of_bytes(known), &secret)) {
+    if (setting_find_secret(result, slice_of_bytes(known), &secret)) {
         fail(error, E_INVALID, "it holds %s; refer to a variable instead", secret.kind);
         return NULL;
     }

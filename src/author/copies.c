@@ -3,10 +3,7 @@
 #include "base/path.h"
 #include "installer/packages/targeting.h"
 #include "package/address.h"
-#include "package/layout.h"
 #include "publish/exclude.h"
-
-#include <string.h>
 
 char *
 copies_path(const Workspace *workspace, const char *typed)
@@ -99,12 +96,11 @@ focus_takes(const Focus *focus, const Claim *claim)
 
 typedef struct {
     const Workspace *workspace;
-    const char *skill; /* Its folder. */
-    GHashTable *claimed_paths;
-    GPtrArray *added;
+    const char *top;
+    GHashTable *skipped;
+    GPtrArray *files;
 } Walk;
 
-/* Links are passed over: what they lead to is not the skill's. */
 static void
 walk_folder(const Walk *walk, const char *folder)
 {
@@ -116,28 +112,37 @@ walk_folder(const Walk *walk, const char *folder)
         g_autofree char *path = path_join(folder, name);
         g_autofree char *file = path_join(absolute, name);
 
-        if (g_hash_table_contains(walk->claimed_paths, path) || is_litter_name(name) ||
-            is_secret_name(name) || !path_is_safe(name))
+        if ((walk->skipped != NULL && g_hash_table_contains(walk->skipped, path)) ||
+            is_litter_name(name) || is_secret_name(name) || !path_is_safe(name))
             continue;
         FsType type = fs_stamp(AT_FDCWD, file).type;
         if (type == FS_FOLDER)
             walk_folder(walk, path);
         else if (type == FS_FILE)
-            g_ptr_array_add(walk->added, g_strdup(path_below(path, walk->skill)));
+            g_ptr_array_add(walk->files, g_strdup(path_below(path, walk->top)));
     }
 }
 
 GPtrArray *
-copies_added_to(const Project *project, const Claim *claim, GHashTable *claimed_paths)
+copies_files_in(const Workspace *workspace, const char *folder, GHashTable *skipped)
 {
-    const char *item = claim->from.item;
+    Walk walk = {workspace, folder, skipped, strings_new()};
 
-    if (claim->kind != OUTPUT_FILE || item == NULL || claim->from.source == NULL ||
-        path_below(item, kind_key(KIND_SKILL)) == NULL ||
-        !g_str_equal(path_name(claim->path), SKILL_FILE))
-        return NULL;
-    g_autofree char *folder = path_parent(claim->path);
-    Walk walk = {project->workspace, folder, claimed_paths, strings_new()};
     walk_folder(&walk, folder);
-    return walk.added;
+    return walk.files;
+}
+
+GHashTable *
+copies_whole_files(const Project *project)
+{
+    const GPtrArray *claims = ledger_claims(project->ledger, NULL);
+    GHashTable *owners = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < length_of(claims); i++) {
+        const Claim *claim = claims->pdata[i];
+
+        if (claim->kind == OUTPUT_FILE)
+            g_hash_table_insert(owners, (gpointer)claim->path, (gpointer)claim->from.owner);
+    }
+    return owners;
 }

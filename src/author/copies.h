@@ -24,6 +24,9 @@ bool focus_takes(const Focus *focus, const Claim *claim);
 /* `typed` as a path from the root, whether it starts there or in the current folder. */
 char *copies_path(const Workspace *workspace, const char *typed);
 
-/* The files in the installed copy of a skill that nobody claims, but for litter and secrets, each
- * as a path below the skill's folder. NULL unless `claim` is that of a skill's SKILL.md. */
-GPtrArray *copies_added_to(const Project *project, const Claim *claim, GHashTable *claimed_paths);
+/* The owner of each file that outfit wrote whole, by its path. */
+GHashTable *copies_whole_files(const Project *project);
+
+/* The files below `folder`, relative to it, but for litter, secrets, links and the paths in
+ * `skipped`, which may be NULL. */
+GPtrArray *copies_files_in(const Workspace *workspace, const char *folder, GHashTable *skipped);

@@ -1,4 +1,16 @@
 library_sources += files(
+  'carry-prose.c',
+  'carry-setting.c',
   'changeset.c',
+  'copies.c',
+  'create.c',
+  'header.c',
+  'intake.c',
+  'items.c',
+  'manifests.c',
+  'proposals.c',
+  'renderings.c',
+  'setting-file.c',
   'studio.c',
+  'sync.c',
 )

@@ -5,6 +5,8 @@
 
 #define DEEPEST_SETTING 3
 
+typedef const char *const *Key; /* NULL-terminated. */
+
 typedef struct {
     char *shown;
     GBytes *text; /* NULL for a new file. */
@@ -153,8 +155,8 @@ setting_replace(Changeset *changes, const Editable *package, const Item *item, c
 }
 
 /* `wrapper` and then `name`, unless the file is one that does without the wrapper. */
-static char **
-key_in(const Config *config, char **key)
+static Key
+key_in(const Config *config, Key key)
 {
     const Node *root = config->root;
     bool bare = node_get(root, key[0]) == NULL &&
@@ -164,9 +166,9 @@ key_in(const Config *config, char **key)
 }
 
 static void
-swap_in_list(Config *config, char **key, const GPtrArray *old, const GPtrArray *new)
+swap_in_list(Config *config, Key key, const GPtrArray *old, const GPtrArray *new)
 {
-    const Node *list = node_find(config->root, (const char *const *)key);
+    const Node *list = node_find(config->root, key);
     g_autoptr(GPtrArray) present = node_strings(list);
     g_autoptr(GPtrArray) arriving = strings_new();
     guint next = 0;
@@ -182,13 +184,13 @@ swap_in_list(Config *config, char **key, const GPtrArray *old, const GPtrArray *
             continue;
         g_autoptr(Node) heir =
             next < arriving->len ? node_new_string(arriving->pdata[next++]) : NULL;
-        patch_add(&config->patch, heir == NULL ? EDIT_REMOVE_ELEMENT : EDIT_REPLACE_ELEMENT, key,
-                  heir, i);
+        patch_add(&config->patch, heir == NULL ? EDIT_REMOVE_ELEMENT : EDIT_REPLACE_ELEMENT,
+                  (char **)key, heir, i);
     }
     while (next < arriving->len) {
         g_autoptr(Node) rule = node_new_string(arriving->pdata[next++]);
 
-        patch_add(&config->patch, EDIT_APPEND, key, rule, 0);
+        patch_add(&config->patch, EDIT_APPEND, (char **)key, rule, 0);
     }
 }
 
@@ -201,7 +203,7 @@ setting_swap_rules(Changeset *changes, const Editable *package, const char *path
     if (!config_open(&config, changes, package, path, error))
         return false;
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        char *key[] = {"permissions", (char *)verdict_key(verdict), NULL};
+        const char *key[] = {"permissions", verdict_key(verdict), NULL};
 
         swap_in_list(&config, key_in(&config, key), old == NULL ? NULL : old->rules[verdict],
                      new == NULL ? NULL : new->rules[verdict]);
@@ -233,28 +235,28 @@ holds_equal(const Node *list, const Node *value)
 }
 
 static void
-append_once(Config *config, char **key, const Node *value)
+append_once(Config *config, Key key, const Node *value)
 {
-    if (!holds_equal(node_find(config->root, (const char *const *)key), value))
-        patch_add(&config->patch, EDIT_APPEND, key, value, 0);
+    if (!holds_equal(node_find(config->root, key), value))
+        patch_add(&config->patch, EDIT_APPEND, (char **)key, value, 0);
 }
 
 static bool
 insert_server(Config *config, const Item *item, const char *name, bool force, GError **error)
 {
     const Node *inputs = item->setting->server.inputs;
-    char *wrapped[] = {node_get(config->root, "servers") != NULL ? "servers" : "mcpServers",
-                       (char *)name, NULL};
-    char **key = key_in(config, wrapped);
-    const Node *present = node_find(config->root, (const char *const *)key);
+    const char *wrapped[] = {node_get(config->root, "servers") != NULL ? "servers" : "mcpServers",
+                             name, NULL};
+    Key key = key_in(config, wrapped);
+    const Node *present = node_find(config->root, key);
     g_autoptr(Node) value = setting_to_node(item);
 
     if (present != NULL && !force && !node_equal(present, value))
         return fail_at(error, E_CONFLICT, config->shown, present->line,
                        "there is another MCP server called %s\n--force replaces it.", name);
-    patch_add(&config->patch, EDIT_SET, key, value, 0);
+    patch_add(&config->patch, EDIT_SET, (char **)key, value, 0);
     for (guint i = 0; i < node_length(inputs); i++)
-        append_once(config, (char *[]){"inputs", NULL}, node_at(inputs, i));
+        append_once(config, (const char *[]){"inputs", NULL}, node_at(inputs, i));
     return true;
 }
 
@@ -275,10 +277,33 @@ setting_insert(Changeset *changes, Studio *studio, Editable *package, const Item
     if (item->kind == KIND_HOOK) {
         g_autoptr(Node) group = setting_to_node(item);
 
-        append_once(&config, key_in(&config, (char *[]){"hooks", item->setting->hook.event, NULL}),
+        append_once(&config,
+                    key_in(&config, (const char *[]){"hooks", item->setting->hook.event, NULL}),
                     group);
     } else if (!insert_server(&config, item, name, force, error)) {
         return false;
     }
     return config_save(&config, changes, package, path, error);
+}
+
+static bool
+find_secret(const Node *node, const char *name, Slice known, Secret *secret)
+{
+    for (guint i = 0; i < node_length(node); i++) {
+        const Node *child = node_at(node, i);
+        const char *flag = i == 0 ? NULL : node_text(node_at(node, i - 1));
+
+        if (find_secret(child, child->key != NULL ? child->key : flag, known, secret))
+            return true;
+    }
+    if (!node_is(node, NODE_STRING) || !secret_in_value(name, slice_of(node->text), secret))
+        return false;
+    g_autofree char *text = slice_dup(secret->text);
+    return slice_find(known, text) == NULL;
+}
+
+bool
+setting_find_secret(const Node *value, Slice known, Secret *secret)
+{
+    return find_secret(value, NULL, known, secret);
 }

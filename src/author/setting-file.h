@@ -2,6 +2,7 @@
 #pragma once
 
 #include "author/changeset.h"
+#include "base/secrets.h"
 #include "dialect/setting.h"
 
 /* A server's entry or a hook's group, as the universal form has it. */
@@ -23,3 +24,6 @@ bool setting_swap_rules(Changeset *changes, const Editable *package, const char 
 /* The Item* that a document holds if `value` is all there is in it, at `key`. `file` gives their
  * kind and path. */
 GPtrArray *settings_read_at(const Item *file, const Node *options, char **key, const Node *value);
+
+/* The first secret that `value`, which may be NULL, writes out and the text `known` does not. */
+bool setting_find_secret(const Node *value, Slice known, Secret *secret);

@@ -247,6 +247,9 @@ find_package(Pusher *pusher, const Claim *claim, Editable **package, GError **er
     const LockEntry *entry = lock_find(pusher->studio->project->lock, claim->from.owner);
 
     *package = NULL;
+    if (pusher->push->winner == WINNER_SKIP &&
+        strings_contain(pusher->push->held_back, claim->from.owner))
+        return true;
     if (entry != NULL && entry->revision != NULL) {
         g_autofree char *reason = g_strdup_printf(
             "%s is a remote package, which `outfit new NAME --from %s` would copy for you to edit",
@@ -440,20 +443,28 @@ push_addition(Pusher *pusher, const Claim *skill, const char *name, GError **err
 }
 
 static bool
+is_skill(const Claim *claim)
+{
+    return claim->kind == OUTPUT_FILE && claim->from.item != NULL && claim->from.source != NULL &&
+           path_below(claim->from.item, kind_key(KIND_SKILL)) != NULL &&
+           g_str_equal(path_name(claim->path), SKILL_FILE);
+}
+
+static bool
 push_additions(Pusher *pusher, GError **error)
 {
     const Project *project = pusher->studio->project;
-    const GPtrArray *claims = ledger_claims(project->ledger, NULL);
-    g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
+    const GPtrArray *claims = ledger_claims(project->ledger, pusher->push->focus->owner);
+    g_autoptr(GHashTable) claimed = copies_whole_files(project);
 
-    for (guint i = 0; i < length_of(claims); i++)
-        g_hash_table_add(claimed, (gpointer)((const Claim *)claims->pdata[i])->path);
     for (guint i = 0; i < length_of(claims); i++) {
         const Claim *claim = claims->pdata[i];
-        g_autoptr(GPtrArray) added =
-            is_packaged(project, claim) ? copies_added_to(project, claim, claimed) : NULL;
 
-        for (guint j = 0; j < length_of(added); j++) {
+        if (!is_skill(claim) || !is_packaged(project, claim))
+            continue;
+        g_autofree char *folder = path_parent(claim->path);
+        g_autoptr(GPtrArray) added = copies_files_in(project->workspace, folder, claimed);
+        for (guint j = 0; j < added->len; j++) {
             if (!push_addition(pusher, claim, added->pdata[j], error))
                 return false;
         }
@@ -477,15 +488,28 @@ check_conflicts(const Pusher *pusher, GError **error)
     return true;
 }
 
+static bool
+gather(Pusher *pusher, Changeset *changes, GError **error)
+{
+    pusher->changes = changes;
+    g_clear_pointer(&pusher->proposals, proposals_free);
+    pusher->proposals = proposals_new(changes, pusher->push->winner);
+    return push_edits(pusher, error) && push_additions(pusher, error);
+}
+
 bool
 sync_push(Changeset *changes, Studio *studio, const Push *push, GError **error)
 {
-    g_autoptr(Proposals) proposals = proposals_new(changes, push->winner);
+    g_autoptr(Changeset) trial = changeset_new(studio->project->workspace);
     g_autoptr(GPtrArray) conflicts = strings_new();
-    Pusher pusher = {changes, studio, push, NULL, proposals, conflicts};
-    bool done = push_edits(&pusher, error) && push_additions(&pusher, error) &&
-                proposals_settle(proposals, conflicts, error) && check_conflicts(&pusher, error);
+    Pusher pusher = {.studio = studio, .push = push, .conflicts = conflicts};
+    /* Which packages are held back has to be known before anything of them is written. */
+    bool done = (push->winner != WINNER_SKIP || gather(&pusher, trial, error)) &&
+                gather(&pusher, changes, error) &&
+                proposals_settle(pusher.proposals, conflicts, error) &&
+                check_conflicts(&pusher, error);
 
+    g_clear_pointer(&pusher.proposals, proposals_free);
     g_clear_pointer(&pusher.renderings, renderings_free);
     return done;
 }

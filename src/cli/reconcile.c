@@ -49,8 +49,8 @@ read_conflict_options(const Invocation *call, ClashPolicy *clashes, EditPolicy *
     return true;
 }
 
-static bool
-read_options(const Invocation *call, Request *request, GError **error)
+bool
+reconcile_read_options(const Invocation *call, Request *request, GError **error)
 {
     if (!read_conflict_options(call, &request->clashes, &request->edits, error))
         return false;
@@ -126,7 +126,7 @@ reconcile_reviewed(Invocation *call, Request request, Reviewer reviewer, GError 
         .review = review,
     };
 
-    bool done = read_options(call, &session.packages.request, error) && lifecycle_run(&run, error);
+    bool done = lifecycle_run(&run, error);
     workspace_progress(call->workspace, NULL);
     if (done)
         summary_print(call, session.summary);
@@ -139,5 +139,6 @@ reconcile_reviewed(Invocation *call, Request request, Reviewer reviewer, GError 
 bool
 reconcile(Invocation *call, Request request, GError **error)
 {
-    return reconcile_reviewed(call, request, NULL, error);
+    return reconcile_read_options(call, &request, error) &&
+           reconcile_reviewed(call, request, NULL, error);
 }

@@ -31,6 +31,9 @@ bool read_conflict_options(const Invocation *call, ClashPolicy *clashes, EditPol
 /* Completes `request` from the options above, runs it and prints what came of it. */
 bool reconcile(Invocation *call, Request request, GError **error);
 
+/* The two halves of that. */
+bool reconcile_read_options(const Invocation *call, Request *request, GError **error);
+
 /* Sees the plan before it is committed or summed up, and may refuse it. `data` is the request's. */
 typedef bool (*Reviewer)(Invocation *call, const Plan *plan, void *data, GError **error);
 bool reconcile_reviewed(Invocation *call, Request request, Reviewer reviewer, GError **error);

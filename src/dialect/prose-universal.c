@@ -79,6 +79,45 @@ with_body(const Prose *prose, Slice body)
     return content_new_take(out);
 }
 
+/* The target of the next "](target)", which `rest` is moved past. */
+static bool
+next_link(Slice *rest, Slice *link)
+{
+    const char *end = rest->data + rest->size;
+    const char *start = slice_find(*rest, "](");
+    const char *close = start == NULL ? NULL : memchr(start, ')', (size_t)(end - start));
+
+    if (close == NULL)
+        return false;
+    *link = (Slice){start, (size_t)(close + 1 - start)};
+    *rest = (Slice){close + 1, (size_t)(end - close - 1)};
+    return true;
+}
+
+static void
+remember_links(GHashTable *originals, Slice original, Slice rendered)
+{
+    for (Slice was, is; next_link(&original, &was) && next_link(&rendered, &is);)
+        g_hash_table_insert(originals, slice_dup(is), slice_dup(was));
+}
+
+/* A line that was edited gets at least its links back. */
+static void
+append_with_links(GString *out, GHashTable *originals, Slice line)
+{
+    const char *copied = line.data;
+
+    for (Slice link; next_link(&line, &link);) {
+        g_autofree char *text = slice_dup(link);
+        const char *restored = g_hash_table_lookup(originals, text);
+
+        g_string_append_len(out, copied, link.data - copied);
+        g_string_append(out, restored != NULL ? restored : text);
+        copied = line.data;
+    }
+    g_string_append_len(out, line.data, (gssize)line.size);
+}
+
 /* Rendering changes text within lines, such as links, and may add lines at the end. So each line
  * that `edited` still has from `rendered` goes back to what `source` has in its place. */
 static char *
@@ -91,8 +130,10 @@ restore_lines(Slice source, Slice rendered, Slice edited)
     Slice line;
 
     while (slice_next_line(&source, &original) && slice_next_line(&rendered, &line)) {
-        if (line.size > 0 && !slice_equal(original, line))
-            g_hash_table_insert(originals, slice_dup(line), slice_dup(original));
+        if (line.size == 0 || slice_equal(original, line))
+            continue;
+        g_hash_table_insert(originals, slice_dup(line), slice_dup(original));
+        remember_links(originals, original, line);
     }
     if (edited.size >= rendered.size &&
         slice_equal((Slice){edited.data + edited.size - rendered.size, rendered.size}, rendered))
@@ -102,7 +143,10 @@ restore_lines(Slice source, Slice rendered, Slice edited)
         const char *restored = g_hash_table_lookup(originals, text);
         const char *end = line.data + line.size;
 
-        g_string_append(out, restored != NULL ? restored : text);
+        if (restored != NULL)
+            g_string_append(out, restored);
+        else
+            append_with_links(out, originals, line);
         g_string_append_len(out, end, edited.data - end);
     }
     return g_string_free(out, FALSE);

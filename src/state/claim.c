@@ -324,3 +324,13 @@ claim_read(char *line, Claim *claim)
     return claim->kind == OUTPUT_FOLDER ||
            (fields[FIELD_DIGEST] != NULL && digest_parse(fields[FIELD_DIGEST], &claim->digest));
 }
+
+bool
+claim_names_item(const Claim *claim, const char *typed)
+{
+    const char *id = claim->from.item;
+    const char *slash = id == NULL ? NULL : strchr(id, '/');
+
+    return slash != NULL && (g_str_equal(typed, id) || g_str_equal(typed, slash + 1) ||
+                             g_strcmp0(path_below(typed, claim->from.owner), id) == 0);
+}

@@ -36,6 +36,9 @@ const char *claim_kind_name(OutputKind kind);
 /* The union of two comma lists of ids, sorted. `some` may be NULL. */
 char *platforms_join(const char *some, const char *others);
 
+/* "lint", "skills/lint" and "kit/skills/lint" all name the item skills/lint of the package kit. */
+bool claim_names_item(const Claim *claim, const char *typed);
+
 bool claim_keeps_deletion(const Claim *claim);
 
 /* The order of the receipt. Zero for two claims that say the same of the same thing. */

@@ -182,17 +182,6 @@ exclude_item(Amendment *amendment, const Dependency *recorded, const char *id)
     g_ptr_array_add(dependency->exclude, exclusion);
 }
 
-/* "lint", "skills/lint" and "kit/skills/lint" all name the item skills/lint of the package kit. */
-static bool
-names_item(const char *typed, const Claim *claim)
-{
-    const char *id = claim->from.item;
-    const char *slash = id == NULL ? NULL : strchr(id, '/');
-
-    return slash != NULL && (g_str_equal(typed, id) || g_str_equal(typed, slash + 1) ||
-                             g_strcmp0(path_below(typed, claim->from.owner), id) == 0);
-}
-
 static bool
 remove_item(Amendment *amendment, const char *typed, GError **error)
 {
@@ -202,7 +191,7 @@ remove_item(Amendment *amendment, const char *typed, GError **error)
     const Claim *match = NULL;
 
     for (guint i = 0; i < length_of(claims); i++) {
-        if (!names_item(typed, claims->pdata[i]))
+        if (!claim_names_item(claims->pdata[i], typed))
             continue;
         match = claims->pdata[i];
         g_autofree char *full = path_join(match->from.owner, match->from.item);
