@@ -173,7 +173,10 @@ static void
 write_timeout(const SettingWriter *writer, gint64 timeout_ms, Node *map)
 {
     bool in_ms = node_get_bool(writer->options, "milliseconds", false);
+    gint64 longest = node_get_int(writer->options, "longestTimeout", 0);
 
+    if (longest > 0 && timeout_ms / 1000 >= longest)
+        timeout_ms = longest * 1000;
     if (timeout_ms > 0)
         node_set(map, option_text(writer->options, "keys", "timeout", "timeout"),
                  node_new_int(in_ms ? timeout_ms : (timeout_ms + 999) / 1000));
@@ -217,7 +220,10 @@ new_element(const Placement *place, guint index)
     Node *element = node_new_map();
 
     if (name_key != NULL) {
-        g_autofree char *name = g_strdup_printf("%s.%u", writer->name, index + 1);
+        /* Of two hooks with one name, a tool may keep only one. */
+        g_autofree char *name =
+            g_strdup_printf("%s.%s.%u", writer->package != NULL ? writer->package : "hook",
+                            writer->name, index + 1);
 
         node_set_string(element, name_key, name);
     }

@@ -30,7 +30,15 @@ library_sources += files(
 
 library_sources += custom_target(
   'runtime-text.c',
-  input: ['runtime/adapt.awk', 'runtime/plugin.js', 'runtime/run.sh'],
+  input: [
+    'runtime/adapt.awk',
+    'runtime/amp.js',
+    'runtime/dispatch.sh',
+    'runtime/opencode.js',
+    'runtime/pi.js',
+    'runtime/plugin.js',
+    'runtime/run.sh',
+  ],
   output: 'runtime-text.c',
   command: [find_program('../../tools/embed-text.py'), '@OUTPUT@', '@INPUT@'],
 )

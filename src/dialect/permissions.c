@@ -172,6 +172,18 @@ write_verdict(const SettingWriter *writer, Verdict verdict, Limits *limits)
     g_ptr_array_extend(limits->written, written, NULL, NULL);
 }
 
+/* For a tool that rejects its config if a list is missing. */
+static void
+add_empty_lists(const SettingWriter *writer)
+{
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        const Node *key = node_get(node_get(writer->options, verdict_key(verdict)), "key");
+
+        if (key != NULL)
+            writer_add(writer, PIECE_SCAFFOLD, key, NULL, node_new_list());
+    }
+}
+
 static void
 write_translated(const SettingWriter *writer, Verdict laxest)
 {
@@ -182,15 +194,21 @@ write_translated(const SettingWriter *writer, Verdict laxest)
     g_autoptr(GPtrArray) ordered = pieces_new();
     Limits limits = {written, left_out};
 
-    /* The strictest are decided first, but stand last, for the tools where the last match wins. */
+    /* The strictest are decided first, but stand last unless the first match wins. */
     for (int verdict = VERDICT_DENY; verdict >= (int)laxest; verdict--) {
         SettingWriter part = *writer;
 
         part.pieces = pieces_new();
         write_verdict(&part, (Verdict)verdict, &limits);
-        g_ptr_array_extend_and_steal(part.pieces, g_steal_pointer(&ordered));
-        ordered = part.pieces;
+        if (node_get_bool(writer->options, "firstWins", false)) {
+            g_ptr_array_extend_and_steal(ordered, part.pieces);
+        } else {
+            g_ptr_array_extend_and_steal(part.pieces, g_steal_pointer(&ordered));
+            ordered = part.pieces;
+        }
     }
+    if (ordered->len > 0 && node_get_bool(writer->options, "needsLists", false))
+        add_empty_lists(writer);
     g_ptr_array_extend_and_steal(writer->pieces, g_steal_pointer(&ordered));
 }
 

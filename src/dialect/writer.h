@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const Item *item;
     const char *name;    /* The name to install it under. */
+    const char *package; /* Its package's, as a slug. May be NULL. */
     const Node *options; /* NULL stands for the defaults, which are Claude Code's. */
     /* NULL asks for the universal form, in which nothing is launched, resolved or left out. */
     Launcher *launcher;

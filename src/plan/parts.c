@@ -232,6 +232,22 @@ is_blank(GBytes *text)
     return rest.size == 0;
 }
 
+static bool
+keeps_elements(const Editor *editor, const Slot *slot)
+{
+    g_auto(GStrv) key = address_to_key(slot_claim(slot)->address);
+    const GArray *edits = editor->patch.edits;
+    guint removed = 0;
+
+    for (guint i = 0; edits != NULL && i < edits->len; i++) {
+        const Edit *edit = &g_array_index(edits, Edit, i);
+
+        removed +=
+            edit->kind == EDIT_REMOVE_ELEMENT && g_strv_equal(edit->key, (const char *const *)key);
+    }
+    return node_is(slot->found.node, NODE_LIST) && node_length(slot->found.node) > removed;
+}
+
 /* In a file that outfit began, the user's own entries may depend on its scaffold. */
 static bool
 remove_scaffolds(Editor *editor, const Footprint *footprint, GError **error)
@@ -241,7 +257,8 @@ remove_scaffolds(Editor *editor, const Footprint *footprint, GError **error)
     for (guint i = 0; i < editor->spent_scaffolds->len; i++) {
         const Slot *slot = editor->spent_scaffolds->pdata[i];
 
-        patch_remove(&editor->patch, slot_claim(slot), &slot->found);
+        if (!keeps_elements(editor, slot))
+            patch_remove(&editor->patch, slot_claim(slot), &slot->found);
     }
     if (editor->spent_scaffolds->len == 0 || !footprint->created)
         return true;

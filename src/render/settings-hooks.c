@@ -1,4 +1,5 @@
 /* Which hooks each tool gets, so that every hook fires once. */
+#include "base/path.h"
 #include "dialect/hook-event.h"
 #include "dialect/reference.h"
 #include "dialect/runtime.h"
@@ -132,14 +133,16 @@ host_variable(const HookSet *set)
 }
 
 /* Whether the tool gets the hook well enough from another tool's file. That leaves a hook which the
- * user wrote for that other tool exactly as it was. Added context needs the tool's own form. */
+ * user wrote for that other tool exactly as it was. Added context needs the tool's own form, and
+ * so does a tool whose input is not Claude Code's. */
 static bool
 is_served_elsewhere(const SettingsRun *run, const GPtrArray *sets, const HookSet *set,
                     const Item *item)
 {
     const Hook *hook = &item->setting->hook;
     bool plain = g_str_equal(run->job->owner, OWN_CONTENT) && hook_stands_alone(hook) &&
-                 g_str_equal(hook->form, UNIVERSAL_FORM) && !hook_event_adds_context(hook->event);
+                 g_str_equal(hook->form, UNIVERSAL_FORM) && !hook_event_adds_context(hook->event) &&
+                 (set->route == NULL || node_get(set->route->options, "input") == NULL);
 
     if (is_for_tool(set, item) && !g_str_equal(hook->form, UNIVERSAL_FORM))
         return false;
@@ -186,12 +189,40 @@ other_hosts(const GPtrArray *sets, const HookSet *set, const Item *item)
 }
 
 static void
+add_dispatchers(SettingsRun *run, const HookSet *set, const Node *events, const char *path)
+{
+    g_autoptr(Content) dispatcher = runtime_dispatcher();
+    g_autofree char *folder = path_parent(path);
+
+    for (guint i = 0; i < node_length(events); i++) {
+        const Node *handlers = node_at(events, i);
+        g_autoptr(Content) list = runtime_hook_list(handlers);
+        g_autofree char *list_path = g_strconcat(path, ".", handlers->key, NULL);
+        g_autofree char *program = path_join(folder, handlers->key);
+
+        /* The key becomes a file's name, and a hook in the tool's own form may have any. */
+        if (!is_variable_name(handlers->key))
+            continue;
+        settings_add_output(run, set->target, set->items->pdata[0],
+                            output_new_file(list_path, list, false));
+        settings_add_output(run, set->target, NULL, output_new_file(program, dispatcher, true));
+    }
+}
+
+/* Writes the hooks as code, for a tool that has no config for them. */
+static void
 add_plugin(SettingsRun *run, const HookSet *set, const GPtrArray *pieces)
 {
     g_autoptr(Node) document = pieces_to_document(pieces);
-    g_autoptr(Content) content = runtime_plugin(node_at(document, 0));
     g_autofree char *path = settings_path(run, set->target, KIND_HOOK);
+    const char *api = node_get_text(set->route->options, "api");
 
+    if (g_strcmp0(api, "programs") == 0) {
+        add_dispatchers(run, set, node_at(document, 0), path);
+        return;
+    }
+
+    g_autoptr(Content) content = runtime_plugin(node_at(document, 0), api);
     settings_add_output(run, set->target, set->items->pdata[0],
                         output_new_file(path, content, false));
 }
@@ -242,6 +273,16 @@ render_set(SettingsRun *run, const GPtrArray *sets, HookSet *set)
         settings_note_trust(run, set->target, KIND_HOOK);
 }
 
+static int
+by_most_files_read(gconstpointer a, gconstpointer b)
+{
+    const Target *first = (*(HookSet *const *)a)->target;
+    const Target *second = (*(HookSet *const *)b)->target;
+
+    return (int)length_of(second->also_reads[KIND_HOOK]) -
+           (int)length_of(first->also_reads[KIND_HOOK]);
+}
+
 void
 settings_render_hooks(SettingsRun *run)
 {
@@ -252,12 +293,7 @@ settings_render_hooks(SettingsRun *run)
         g_ptr_array_add(sets, hook_set_new(run, targets->pdata[i]));
 
     /* Tools that read another's file go first: what they get decides what that file has to say. */
-    for (int readers = 1; readers >= 0; readers--) {
-        for (guint i = 0; i < sets->len; i++) {
-            HookSet *set = sets->pdata[i];
-
-            if ((length_of(set->target->also_reads[KIND_HOOK]) > 0) == readers)
-                render_set(run, sets, set);
-        }
-    }
+    g_ptr_array_sort(sets, by_most_files_read);
+    for (guint i = 0; i < sets->len; i++)
+        render_set(run, sets, sets->pdata[i]);
 }

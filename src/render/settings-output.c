@@ -89,10 +89,12 @@ settings_pieces(SettingsRun *run, const Target *target, const Item *item,
 {
     const Route *route = settings_route(target, item->kind);
     g_autofree char *name = selection_name(run->job, item);
+    g_autofree char *package = support_slug(run->job);
     Launcher before = run->launcher;
     SettingWriter writer = {
         .item = item,
         .name = name,
+        .package = package,
         .options = route == NULL ? NULL : route->options,
         .launcher = &run->launcher,
         .platform = platform_id(target),

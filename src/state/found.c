@@ -221,7 +221,9 @@ shared_file_find(SharedFile *file, const Claim *claim, bool written, Found *foun
             index_list(list, node);
         *found = find_element(list, claim, written);
     } else if (node != NULL) {
-        Digest digest = node_digest(node);
+        /* A scaffold that is a list is there to be filled. */
+        Digest digest =
+            claim->scaffold && node->kind == NODE_LIST ? claim->digest : node_digest(node);
 
         *found = found_exactly(&digest);
         found->node = node;

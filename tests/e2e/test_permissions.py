@@ -65,9 +65,66 @@ def test_where_the_last_match_wins_the_strictest_rule_stands_last(lab, ws):
     assert list(bash.items()) == [("git gc *", "deny"), ("npm *", "ask"), ("* --force", "deny")]
 
 
+def test_where_the_first_match_wins_the_strictest_rule_stands_first(lab, ws):
+    rules = {
+        "allow": ["Bash(git:*)", "Bash(rm:*)"],
+        "ask": ["Bash(git push:*)"],
+        "deny": ["Bash(rm -r:*)"],
+    }
+    package = lab.package("kit", {"permissions.jsonc": rules})
+    ws.run("install", "-g", package, "--platforms", "junie,antigravity")
+
+    assert lab.home.read_json(".junie/allowlist.json")["rules"]["executables"]["rules"] == [
+        {"prefix": "git push", "action": "ask"},
+        {"prefix": "git ", "action": "allow"},
+    ]
+    assert lab.home.read_json(".gemini/antigravity-cli/settings.json")["permissions"] == {
+        "allow": ["command(git)", "command(rm)"],
+        "ask": ["command(git push)"],
+        "deny": ["command(rm -r)"],
+    }
+
+
+@pytest.mark.parametrize("first, second", ["ab", "ba"])
+def test_cursor_always_has_both_its_lists(lab, ws, first, second):
+    rules = {"a": {"allow": ["Bash(ls:*)"]}, "b": {"deny": ["Bash(rm:*)"]}}
+    alone = {"a": {"allow": ["Shell(ls)"], "deny": []}, "b": {"allow": [], "deny": ["Shell(rm)"]}}
+
+    def lists():
+        ws.run("status", "--check")
+        return ws.read_json(".cursor/cli.json")["permissions"]
+
+    packages = [lab.package(name, {"permissions.jsonc": rules[name]}) for name in (first, second)]
+    ws.run("install", packages[0], "--platforms", "cursor")
+    assert lists() == alone[first]
+    ws.run("install", packages[1])
+    assert lists() == {"allow": ["Shell(ls)"], "deny": ["Shell(rm)"]}
+    ws.run("uninstall", first)
+    assert lists() == alone[second]
+    ws.run("uninstall", second)
+    assert ws.users_files() == {}
+
+
+@pytest.mark.parametrize("begun", [{}, {".cursor/cli.json": {"permissions": {"deny": []}}}])
+def test_the_users_rule_in_a_list_that_outfit_made_stays(lab, ws, begun):
+    install(lab, ws.write(begun), {"permissions.jsonc": {"allow": ["Bash(ls:*)"]}}, "cursor")
+    ws.write(
+        {
+            ".cursor/cli.json": ws.read(".cursor/cli.json").replace(
+                '"Shell(ls)"', '"mine", "Shell(ls)"'
+            )
+        }
+    )
+    ws.run("uninstall", "kit")
+    assert ws.read_json(".cursor/cli.json") == {"permissions": {"allow": ["mine"], "deny": []}}
+
+
 def test_a_command_stays_text_inside_an_expression(lab, ws):
-    install(lab, ws, {"permissions.jsonc": {"allow": ["Bash(g++ .|x:*)"]}}, "zed")
-    terminal = ws.read_json(".zed/settings.json")["agent"]["tool_permissions"]["tools"]["terminal"]
+    package = lab.package("kit", {"permissions.jsonc": {"allow": ["Bash(g++ .|x:*)"]}})
+    ws.run("install", "-g", package, "--platforms", "zed")
+    terminal = lab.home.read_json(".config/zed/settings.json")["agent"]["tool_permissions"][
+        "tools"
+    ]["terminal"]
     assert terminal == {"always_allow": [{"pattern": r"^g\+\+ \.\|x(\s|$)"}]}
 
 

@@ -56,7 +56,8 @@ run_adapted() {
         [ "$outfit_verdict" = 0 ] || break
     done
     case $outfit_verdict in
-    0 | 3) printf '%s\n' "$outfit_answer" ;; # 3: it objects, in the tool's own words.
+    0) [ -z "$outfit_answer" ] || printf '%s\n' "$outfit_answer" ;;
+    3) printf '%s\n' "$outfit_answer" ;; # It objects, in the tool's own words.
     1) exit 1 ;;
     *) printf '%s\n' "$outfit_answer" >&2 && exit 2 ;;
     esac

@@ -112,7 +112,7 @@ def inspect(args: argparse.Namespace, binary: str, root: Path) -> tuple[Report, 
     for name, _, value in (pair.partition("=") for pair in args.env):
         env[name] = env["HOME"] + value[1:] if value.startswith("~/") else value
     call = json.loads(args.call.replace("$WORKSPACE", str(root / "workspace")))
-    session = Session(binary, root, env, MockApi(call), args.prompt, args.timeout)
+    session = Session(binary, root, env, MockApi(call), args.prompt, args.timeout, args.start_in)
     (root / "tmp").mkdir(mode=0o700)
     copy_tree(args.workspace, session.workspace)
     if args.home:
@@ -158,6 +158,7 @@ def main() -> int:
     parser.add_argument("client", choices=CLIENTS)
     parser.add_argument("workspace", type=existing_folder)
     parser.add_argument("--home", type=existing_folder, help="test folder to copy in as HOME")
+    parser.add_argument("--start-in", default=".", help="subfolder in which the client starts")
     parser.add_argument("--prompt", default=DEFAULT_PROMPT, help='e.g. "/command arguments"')
     parser.add_argument(
         "--env",

@@ -112,6 +112,7 @@ class Session:
     api: MockApi
     prompt: str
     timeout: float
+    start_in: str = "."  # below the workspace
     stderr: str = ""  # of the last process
 
     @property
@@ -136,7 +137,7 @@ class Session:
         with tempfile.TemporaryFile("w+", dir=self.root, errors="replace") as log:
             child = subprocess.Popen(
                 [self.binary, *args],
-                cwd=self.workspace,
+                cwd=self.workspace / self.start_in,
                 env=self.env,
                 stdin=stdin,
                 stdout=stdout,
@@ -200,7 +201,7 @@ class Session:
         """The same client with nothing installed, to learn its built-in names."""
         root = self.root / "blank"
         env = {name: value.replace(str(self.root), str(root)) for name, value in self.env.items()}
-        session = dataclasses.replace(self, root=root, env=env, prompt=DEFAULT_PROMPT)
+        session = dataclasses.replace(self, root=root, env=env, prompt=DEFAULT_PROMPT, start_in=".")
         for path in (session.home, session.workspace, root / "tmp"):
             path.mkdir(parents=True, exist_ok=True)
         return session
