@@ -13,6 +13,7 @@ layers = [
   'audit',
   'environment',
   'installer',
+  'migrate',
   'publish',
   'author',
 ]

@@ -11,6 +11,7 @@ program_sources = files(
   'cmd-keep.c',
   'cmd-why.c',
   'cmd-platforms.c',
+  'cmd-import.c',
   'cmd-install.c',
   'cmd-doctor.c',
   'cmd-installers.c',

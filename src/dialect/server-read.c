@@ -209,15 +209,20 @@ read_server(const SettingReader *reader, const char *name, const Node *entry, co
 
 /* Each stands in for the server in the one tool that it names. */
 static void
-read_variants(const SettingReader *reader, const char *name, const Node *variants,
-              const Node *inputs)
+read_variants(const SettingReader *reader, const char *name, const Node *entry, const Node *inputs)
 {
+    const Node *variants = node_get(entry, VARIANTS_KEY);
+
     for (guint i = 0; node_is(variants, NODE_MAP) && i < node_length(variants); i++) {
-        if (!read_server(reader, name, node_at(variants, i), inputs))
+        const Node *given = node_at(variants, i);
+        bool withheld = !node_get_bool(variants, given->key, true);
+
+        if (!read_server(reader, name, withheld ? entry : given, inputs))
             continue;
         Item *variant = reader->items->pdata[reader->items->len - 1];
         g_free(variant->only_for);
-        variant->only_for = g_strdup(node_at(variants, i)->key);
+        variant->only_for = g_strdup(given->key);
+        variant->setting->server.withheld = withheld;
     }
 }
 
@@ -252,7 +257,6 @@ servers_read(const SettingReader *reader, const Node *document)
         if (servers == document && !node_is(entry, NODE_MAP))
             continue;
         if (read_server(reader, name, entry, node_get(document, "inputs")))
-            read_variants(reader, name, node_get(entry, VARIANTS_KEY),
-                          node_get(document, "inputs"));
+            read_variants(reader, name, entry, node_get(document, "inputs"));
     }
 }

@@ -271,6 +271,8 @@ server_write(const SettingWriter *writer)
     g_autoptr(Node) entry = node_new_map();
     ValueSpeller speller = {writer, passed, false};
 
+    if (server->withheld && !is_universal(writer))
+        return false;
     if (name_key != NULL)
         node_set_string(entry, name_key, name);
     if (!write_type(writer, entry))

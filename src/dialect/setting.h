@@ -9,7 +9,7 @@
 
 #define UNIVERSAL_FORM "claude"
 
-/* In a server's entry: by platform id, the entry that this tool gets in its place. */
+/* In a server's entry: by platform id, the entry that this tool gets in its place, or false. */
 #define VARIANTS_KEY "openpackage"
 
 typedef enum {
@@ -30,6 +30,7 @@ typedef struct {
     char *url;
     Node *headers;
     bool disabled;
+    bool withheld; /* A variant that stands for no entry at all. */
     GPtrArray *only_tools;
     GPtrArray *except_tools;
     Node *inputs; /* The definitions of the ${input:ID} that it uses. */

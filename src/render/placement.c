@@ -357,6 +357,13 @@ describe_stand_in(const Piece *piece, const Copy *wish)
                : "nothing is always in context here, so it is a skill that the model must load";
 }
 
+static bool
+same_override(const Copy *a, const Copy *b)
+{
+    return a->override == NULL || b->override == NULL ? a->override == b->override
+                                                      : node_equal(a->override, b->override);
+}
+
 static void
 report(const Piece *piece, Copy *wish, const char *obstacle)
 {
@@ -373,7 +380,7 @@ report(const Piece *piece, Copy *wish, const char *obstacle)
                   "it may still be loaded from %s, where another tool needs it", loaded->place);
     if (stand_in != NULL && id != NULL)
         notes_add(piece->notes, NOTE_LOSS, id, piece->id, "%s", stand_in);
-    if (wish->used != NULL && wish->used->override != wish->override)
+    if (wish->used != NULL && !same_override(wish->used, wish))
         notes_add(
             piece->notes, NOTE_LOSS, id, piece->id,
             "it shares its file with another tool, so keys set for one apply to both or none");

@@ -1,0 +1,295 @@
+/* What the steps of an import share. */
+#include "migrate/intake.h"
+
+#include "base/limits.h"
+#include "base/path.h"
+#include "package/address.h"
+#include "state/found.h"
+
+static void
+part_clear(gpointer data)
+{
+    g_free((char *)((Claim *)data)->path);
+    g_free((char *)((Claim *)data)->address);
+}
+
+static void
+original_free(Original *original)
+{
+    item_free(original->item);
+    g_free(original->id);
+    g_free(original->path);
+    g_ptr_array_unref(original->tools);
+    g_array_unref(original->parts);
+    g_free(original);
+}
+
+static void
+copy_free(ImportedCopy *copy)
+{
+    g_free((char *)copy->item);
+    g_free((char *)copy->from);
+    g_free((char *)copy->to);
+    g_free(copy);
+}
+
+static void
+secret_free(ImportedSecret *secret)
+{
+    g_free(secret->item);
+    g_free(secret->variable);
+    g_free(secret->file);
+    g_free(secret);
+}
+
+Intake *
+intake_new(ImportOptions options)
+{
+    Intake *intake = g_new(Intake, 1);
+
+    *intake = (Intake){
+        .options = options,
+        .report.predecessors = strings_new(),
+        .report.packages = strings_new(),
+        .report.copies = g_ptr_array_new_with_free_func((GDestroyNotify)copy_free),
+        .report.secrets = g_ptr_array_new_with_free_func((GDestroyNotify)secret_free),
+        .platform_ids = strings_new(),
+        .renewed = strings_new(),
+        .originals = g_ptr_array_new_with_free_func((GDestroyNotify)original_free),
+        .by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .fetched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .main_texts = strings_new(),
+        .generated_texts = strings_new(),
+        .shared_texts = strings_new(),
+        .sections = strings_new(),
+        .emptied = strings_new(),
+    };
+    return intake;
+}
+
+void
+intake_free(Intake *intake)
+{
+    GPtrArray *lists[] = {
+        intake->report.predecessors, intake->report.packages, intake->report.copies,
+        intake->report.secrets,      intake->platform_ids,    intake->renewed,
+        intake->originals,           intake->main_texts,      intake->generated_texts,
+        intake->shared_texts,        intake->sections,        intake->emptied,
+    };
+
+    for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    g_hash_table_unref(intake->by_place);
+    g_hash_table_unref(intake->fetched);
+    places_free(intake->places);
+    g_free(intake);
+}
+
+Original *
+intake_add(Intake *intake, Role role, Item *item, const char *path)
+{
+    Original *original = g_new(Original, 1);
+
+    *original = (Original){
+        .role = role,
+        .item = item,
+        .id = item == NULL ? NULL : item_id(item),
+        .path = g_strdup(path),
+        .tools = strings_new(),
+        .parts = g_array_new(FALSE, FALSE, sizeof(Claim)),
+    };
+    g_array_set_clear_func(original->parts, part_clear);
+    g_ptr_array_add(intake->originals, original);
+    return original;
+}
+
+char *
+part_identity(const Claim *part)
+{
+    bool by_value = part->kind == OUTPUT_ELEMENT;
+
+    return g_strjoin("\n", part->path, by_value ? digest_hex(&part->digest).text : "",
+                     part->address, NULL);
+}
+
+void
+original_add_part(Original *original, OutputKind kind, const char *path, const char *address,
+                  const Digest *digest)
+{
+    Claim part = {
+        .kind = kind, .path = g_strdup(path), .address = g_strdup(address), .digest = *digest};
+
+    g_array_append_val(original->parts, part);
+}
+
+void
+intake_add_leftover(Intake *intake, const char *id, const char *tool, const Claim *part)
+{
+    Original *leftover = intake_add(intake, ROLE_TOOL, NULL, part->path);
+
+    leftover->id = g_strdup(id);
+    leftover->handed_over = leftover->generated = true;
+    strings_add_once(leftover->tools, tool);
+    original_add_part(leftover, part->kind, part->path, part->address, &part->digest);
+}
+
+const Target *
+intake_target(const Intake *intake, guint index)
+{
+    return index < intake->targets->list->len ? intake->targets->list->pdata[index] : NULL;
+}
+
+void
+intake_note(const Intake *intake, NoteLevel level, const char *subject, const char *text)
+{
+    notes_add(intake->workspace->notes, level, NULL, subject, "%s", text);
+}
+
+bool
+intake_find(const Intake *intake, const char *path, Place *place)
+{
+    if (places_find(intake->places, path, place, NULL))
+        return true;
+    intake_note(intake, NOTE_WARNING, path, "not imported: a link leads out of the project");
+    return false;
+}
+
+FsType
+intake_type(const Intake *intake, const char *path)
+{
+    Place place;
+
+    return places_find(intake->places, path, &place, NULL) ? place.stamp.type : FS_ABSENT;
+}
+
+bool
+intake_read(const Intake *intake, const char *path, GBytes **bytes, GError **error)
+{
+    Place place;
+
+    *bytes = NULL;
+    if (!intake_find(intake, path, &place) || place.stamp.type != FS_FILE)
+        return true;
+    g_autofree char *absolute = workspace_path(intake->workspace, place.path);
+    *bytes = fs_read(absolute, LIMIT_CONFIG_BYTES, error);
+    return *bytes != NULL;
+}
+
+bool
+intake_parse(const Intake *intake, const char *path, Node **document, GError **error)
+{
+    g_autoptr(GBytes) text = NULL;
+
+    *document = NULL;
+    if (!intake_read(intake, path, &text, error))
+        return false;
+    if (text != NULL)
+        *document = document_parse(config_format(path), slice_of_bytes(text), path, error);
+    return text == NULL || *document != NULL;
+}
+
+/* `entered` holds the real paths of the folders on the way here. */
+static bool
+list_below(const Intake *intake, const char *path, GPtrArray *entered, GPtrArray *paths)
+{
+    Place place;
+
+    if (!intake_find(intake, path, &place))
+        return false;
+    if (place.stamp.type == FS_FILE)
+        g_ptr_array_add(paths, g_strdup(path));
+    if (place.stamp.type != FS_FOLDER)
+        return place.stamp.type == FS_FILE;
+    for (guint i = 0; i < entered->len; i++) {
+        if (path_below(entered->pdata[i], place.path) != NULL)
+            return false;
+    }
+    g_autofree char *absolute = workspace_path(intake->workspace, place.path);
+    g_autoptr(GPtrArray) names = fs_list(absolute, NULL);
+    bool complete = names != NULL && paths->len <= LIMIT_PACKAGE_FILES;
+
+    g_ptr_array_add(entered, g_strdup(place.path));
+    for (guint i = 0; i < length_of(names) && paths->len <= LIMIT_PACKAGE_FILES; i++) {
+        g_autofree char *child = path_join(path, names->pdata[i]);
+
+        complete &= path_is_safe(names->pdata[i]) && list_below(intake, child, entered, paths);
+    }
+    g_ptr_array_remove_index(entered, entered->len - 1);
+    return complete;
+}
+
+bool
+intake_list(const Intake *intake, const char *folder, GPtrArray *paths)
+{
+    g_autoptr(GPtrArray) entered = strings_new();
+
+    g_ptr_array_add(entered, path_parent(folder));
+    return list_below(intake, folder, entered, paths);
+}
+
+bool
+intake_is_claimed(const Intake *intake, const char *path)
+{
+    g_autoptr(GPtrArray) claims = ledger_claims_at(intake->project->ledger, path, NULL);
+
+    return length_of(claims) > 0;
+}
+
+void
+intake_write(const Intake *intake, const char *path, GBytes *before, GString *text)
+{
+    g_autoptr(Content) content = text == NULL ? NULL : content_new_take(text);
+
+    pending_put(intake->project->pending, path, before, content, false);
+}
+
+void
+intake_report(Intake *intake, ImportedCopy copy)
+{
+    copy.item = g_strdup(copy.item);
+    copy.from = g_strdup(copy.from);
+    copy.to = g_strdup(copy.to);
+    g_ptr_array_add(intake->report.copies, g_memdup2(&copy, sizeof copy));
+}
+
+bool
+intake_depends_on(const Intake *intake, const Source *source)
+{
+    const GPtrArray *listed = intake->project->manifest->dependencies;
+
+    for (guint i = 0; i < listed->len; i++) {
+        if (address_same(intake->workspace, ((const Dependency *)listed->pdata[i])->source, source))
+            return true;
+    }
+    return false;
+}
+
+bool
+intake_depend(Intake *intake, const Dependency *dependency, const char *revision, GError **error)
+{
+    Manifest *manifest = intake->project->manifest;
+    g_autoptr(GPtrArray) added = dependencies_new();
+
+    if (!source_check(dependency->source, error))
+        return false;
+    if (intake_depends_on(intake, dependency->source))
+        return true;
+    Dependency *copy = dependency_copy(dependency);
+    g_ptr_array_add(added, copy);
+    for (guint number = 2; manifest_find(manifest, copy->name) != NULL; number++) {
+        g_free(copy->name);
+        copy->name = g_strdup_printf("%s-%u", dependency->name, number);
+    }
+    if (revision != NULL)
+        resolver_start_from(intake->project->resolver, copy->source, revision);
+    strings_add_once(intake->report.packages, copy->name);
+    return manifest_put(manifest, added, error);
+}
+
+char *
+plain_text(Slice text)
+{
+    g_autoptr(GBytes) lines = text_with_line_ends(slice_trim(slice_without_bom(text)), "\n");
+
+    return slice_dup(slice_of_bytes(lines));
+}

@@ -1,0 +1,17 @@
+library_sources += files(
+  'from-apm.c',
+  'from-ruler.c',
+  'from-rulesync.c',
+  'from-skills.c',
+  'handover.c',
+  'import.c',
+  'intake.c',
+  'likeness.c',
+  'merge-prose.c',
+  'merge-roots.c',
+  'merge-servers.c',
+  'merge-settings.c',
+  'redact.c',
+  'scan-prose.c',
+  'scan-settings.c',
+)
