@@ -4,7 +4,7 @@
 
 typedef struct {
     Invocation *call;
-    Intake *intake;
+    Import *import;
 } Session;
 
 static void
@@ -101,7 +101,7 @@ print_report(Invocation *call, const ImportReport *report)
 static bool
 prepare(Project *project, Wish *wish, void *data, GError **error)
 {
-    return import_prepare(((Session *)data)->intake, project, wish, error);
+    return import_prepare(((Session *)data)->import, project, wish, error);
 }
 
 static bool
@@ -109,23 +109,23 @@ amend_wish(const Roster *roster, Wish *wish, void *data, GError **error)
 {
     const Session *session = data;
 
-    if (!import_hand_over(session->intake, roster, wish, error))
+    if (!import_hand_over(session->import, roster, wish, error))
         return false;
     workspace_progress(session->call->workspace, NULL);
-    print_report(session->call, import_report(session->intake));
+    print_report(session->call, import_report(session->import));
     return true;
 }
 
 static bool
 run(Invocation *call, GError **error)
 {
-    g_autoptr(Intake) intake = intake_new((ImportOptions){
+    g_autoptr(Import) import = import_new((ImportOptions){
         .platforms = option_values(call, "platforms"),
         .permissions = option_given(call, "permissions"),
         .copy = option_given(call, "copy"),
     });
-    Session session = {call, intake};
-    Request request = import_request(intake);
+    Session session = {call, import};
+    Request request = import_request(import);
 
     request.prepare = prepare;
     request.amend_wish = amend_wish;

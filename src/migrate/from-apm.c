@@ -1,5 +1,5 @@
 /* apm.yml with its lock, and the project's own .apm/. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "dialect/setting.h"
@@ -38,7 +38,7 @@ find_pin(const Node *lock, const Source *source)
 
 /* The packages that others bring in are pinned too. */
 static void
-pin_all(const Intake *intake, const Node *lock)
+pin_all(const Import *import, const Node *lock)
 {
     const Node *entries = node_get(lock, "dependencies");
 
@@ -54,13 +54,13 @@ pin_all(const Intake *intake, const Node *lock)
             g_strdup_printf("https://%s/%s.git", host == NULL ? "github.com" : host, repository);
         g_autoptr(Source) source =
             source_new(SOURCE_GIT, url, NULL, node_get_text(entry, "virtual_path"));
-        resolver_start_from(intake->project->resolver, source, commit);
+        resolver_start_from(import->project->resolver, source, commit);
     }
 }
 
 /* Each entry is read alone, so that one that outfit cannot follow does not stop the others. */
 static bool
-take_dependency(Intake *intake, const Node *entry, const Node *lock, bool dev, GError **error)
+take_dependency(Import *import, const Node *entry, const Node *lock, bool dev, GError **error)
 {
     g_autoptr(Node) alone = node_new_map();
     g_autoptr(GPtrArray) read = dependencies_new();
@@ -71,19 +71,19 @@ take_dependency(Intake *intake, const Node *entry, const Node *lock, bool dev, G
     if (!apm_read_dependencies(alone, APM_MANIFEST, "", read, NULL)) {
         g_autofree char *place = g_strdup_printf(APM_MANIFEST ":%u", entry->line);
 
-        intake_note(intake, NOTE_WARNING, place,
+        import_note(import, NOTE_WARNING, place,
                     "not taken over, as it is no git or path dependency; its files stay");
         return true;
     }
     Dependency *dependency = read->pdata[0];
     dependency->dev = dev;
     for (guint i = 0; i < tools->len; i++) {
-        const Platform *tool = platforms_find(intake->project->platforms, tools->pdata[i], NULL);
+        const Platform *tool = platforms_find(import->project->platforms, tools->pdata[i], NULL);
 
         if (tool != NULL)
             strings_add_once(dependency->platforms, tool->id);
     }
-    return intake_depend(intake, dependency, find_pin(lock, dependency->source), error);
+    return import_depend(import, dependency, find_pin(lock, dependency->source), error);
 }
 
 /* Maps each path that a dependency deployed to its hash, which is "" where the lock has none. */
@@ -138,12 +138,12 @@ is_as_deployed(const Original *copy, GHashTable *deployed)
 }
 
 static void
-mark_deployed(const Intake *intake, const Node *lock)
+mark_deployed(const Import *import, const Node *lock)
 {
     g_autoptr(GHashTable) deployed = find_deployed(lock);
 
-    for (guint i = 0; i < intake->originals->len; i++) {
-        Original *copy = intake->originals->pdata[i];
+    for (guint i = 0; i < import->originals->len; i++) {
+        Original *copy = import->originals->pdata[i];
 
         if (copy->role != ROLE_TOOL || copy->item == NULL || copy->item->prose == NULL ||
             (look_up(deployed, copy->path) == NULL && look_up(deployed, copy->item->path) == NULL))
@@ -156,7 +156,7 @@ mark_deployed(const Intake *intake, const Node *lock)
 
 /* APM lists the hooks that it wrote into a config in a file beside it. */
 static bool
-is_deployed_hook(Intake *intake, const Original *hook, bool *deployed, GError **error)
+is_deployed_hook(Import *import, const Original *hook, bool *deployed, GError **error)
 {
     g_autofree char *folder = path_parent(hook->path);
     g_autofree char *path = path_join(folder, "apm-hooks.json");
@@ -164,7 +164,7 @@ is_deployed_hook(Intake *intake, const Original *hook, bool *deployed, GError **
     g_autoptr(GPtrArray) listed = g_ptr_array_new_with_free_func((GDestroyNotify)item_free);
     g_autoptr(Node) document = NULL;
 
-    if (!intake_parse(intake, path, &document, error))
+    if (!import_parse(import, path, &document, error))
         return false;
     if (document != NULL)
         settings_read(hook->item, document, NULL, listed, NULL, NULL);
@@ -177,17 +177,17 @@ is_deployed_hook(Intake *intake, const Original *hook, bool *deployed, GError **
 }
 
 static bool
-mark_deployed_hooks(Intake *intake, const Node *lock, GError **error)
+mark_deployed_hooks(Import *import, const Node *lock, GError **error)
 {
     g_autoptr(GHashTable) files = find_deployed(lock);
 
-    for (guint i = 0; i < intake->originals->len; i++) {
-        Original *hook = intake->originals->pdata[i];
+    for (guint i = 0; i < import->originals->len; i++) {
+        Original *hook = import->originals->pdata[i];
         bool deployed = look_up(files, hook->path) != NULL;
 
         if (hook->role != ROLE_TOOL || hook->item == NULL || hook->item->kind != KIND_HOOK)
             continue;
-        if (!is_deployed_hook(intake, hook, &deployed, error))
+        if (!is_deployed_hook(import, hook, &deployed, error))
             return false;
         if (!deployed)
             continue;
@@ -200,11 +200,11 @@ mark_deployed_hooks(Intake *intake, const Node *lock, GError **error)
 
 /* What `apm compile` wrote repeats the rules. It has no hash, so a copy of it is kept. */
 static bool
-retire_compiled(Intake *intake, const char *path, GError **error)
+retire_compiled(Import *import, const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = NULL;
 
-    if (!intake_read(intake, path, &bytes, error))
+    if (!import_read(import, path, &bytes, error))
         return false;
     g_autofree char *text = plain_text(slice_of_bytes(bytes));
     g_autofree char *backup = g_strconcat(path, ".apm.bak", NULL);
@@ -212,48 +212,48 @@ retire_compiled(Intake *intake, const char *path, GError **error)
     const char *end = start == NULL ? NULL : strstr(start, SECTION_END);
     bool is_whole = start == NULL && strstr(text, "<!-- Generated by APM CLI") != NULL;
 
-    if ((end == NULL && !is_whole) || intake_type(intake, backup) != FS_ABSENT)
+    if ((end == NULL && !is_whole) || import_type(import, backup) != FS_ABSENT)
         return true;
     g_autofree char *compiled =
         is_whole ? g_strdup(text) : g_strndup(start, (size_t)(end - start) + strlen(SECTION_END));
-    strings_add_once(intake->generated_texts, compiled);
-    intake_write(intake, backup, NULL, g_string_append_c(g_string_new(compiled), '\n'));
-    intake_note(intake, NOTE_INFO, backup,
+    strings_add_once(import->generated_texts, compiled);
+    import_write(import, backup, NULL, g_string_append_c(g_string_new(compiled), '\n'));
+    import_note(import, NOTE_INFO, backup,
                 "holds what APM compiled; delete it unless you edited that");
     return true;
 }
 
 static bool
-take_packages(Intake *intake, const Node *manifest, GError **error)
+take_packages(Import *import, const Node *manifest, GError **error)
 {
     g_autoptr(Node) lock = NULL;
     g_autoptr(GPtrArray) roots = strings_new();
     const Target *target = NULL;
 
-    if (!intake_parse(intake, LOCK, &lock, error))
+    if (!import_parse(import, LOCK, &lock, error))
         return false;
-    pin_all(intake, lock);
+    pin_all(import, lock);
     for (int dev = 0; dev < 2; dev++) {
         const Node *list =
             node_get(node_get(manifest, dev ? "devDependencies" : "dependencies"), "apm");
 
         for (guint i = 0; i < node_length(list); i++) {
-            if (!take_dependency(intake, node_at(list, i), lock, dev, error))
+            if (!take_dependency(import, node_at(list, i), lock, dev, error))
                 return false;
         }
     }
-    mark_deployed(intake, lock);
-    for (guint i = 1; (target = intake_target(intake, i)) != NULL; i++) {
+    mark_deployed(import, lock);
+    for (guint i = 1; (target = import_target(import, i)) != NULL; i++) {
         if (target->root_file != NULL && strings_add_once(roots, target->root_file) &&
-            !retire_compiled(intake, target->root_file, error))
+            !retire_compiled(import, target->root_file, error))
             return false;
     }
-    return mark_deployed_hooks(intake, lock, error);
+    return mark_deployed_hooks(import, lock, error);
 }
 
 /* A server that is only a name in a registry is imported from the tools' configs. */
 static bool
-take_servers(Intake *intake, const Node *manifest, GError **error)
+take_servers(Import *import, const Node *manifest, GError **error)
 {
     g_autoptr(Node) restated = node_copy(manifest);
 
@@ -266,19 +266,19 @@ take_servers(Intake *intake, const Node *manifest, GError **error)
         if (node_get(server, "command") == NULL && node_get(server, "url") == NULL)
             node_unset(servers, name);
     }
-    return servers == NULL || scan_master_settings(intake, KIND_MCP, APM_MANIFEST, restated, error);
+    return servers == NULL || scan_master_settings(import, KIND_MCP, APM_MANIFEST, restated, error);
 }
 
 static bool
-take_over(Intake *intake, const Node *manifest, GError **error)
+take_over(Import *import, const Node *manifest, GError **error)
 {
-    if (!intake->options.copy && !take_packages(intake, manifest, error))
+    if (!import->options.copy && !take_packages(import, manifest, error))
         return false;
-    scan_masters(intake, KIND_RULE, FOLDER "/instructions", ".instructions.md");
-    scan_masters(intake, KIND_COMMAND, FOLDER "/prompts", ".prompt.md");
-    scan_masters(intake, KIND_AGENT, FOLDER "/agents", ".agent.md");
-    scan_masters(intake, KIND_SKILL, FOLDER "/skills", "");
-    return take_servers(intake, manifest, error);
+    scan_masters(import, KIND_RULE, FOLDER "/instructions", ".instructions.md");
+    scan_masters(import, KIND_COMMAND, FOLDER "/prompts", ".prompt.md");
+    scan_masters(import, KIND_AGENT, FOLDER "/agents", ".agent.md");
+    scan_masters(import, KIND_SKILL, FOLDER "/skills", "");
+    return take_servers(import, manifest, error);
 }
 
 const Predecessor FROM_APM = {

@@ -1,6 +1,6 @@
 /* .rulesync/, with rulesync.jsonc and its lock. It keeps no list of what it generated, so a tool's
  * copy is known by its text. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "dialect/hook-event.h"
@@ -15,9 +15,9 @@
 #define RULE_LIST_START "Please also reference the following rules"
 
 static const char *
-tool_id(const Intake *intake, const char *name)
+tool_id(const Import *import, const char *name)
 {
-    const Platform *platform = platforms_find(intake->project->platforms, name, NULL);
+    const Platform *platform = platforms_find(import->project->platforms, name, NULL);
 
     return platform == NULL ? NULL : platform->id;
 }
@@ -34,14 +34,14 @@ overrides_for(Node *header, const char *tool)
 
 /* Tools share a skill's file, so there the keys of all are one header. */
 static Node *
-restate_header(const Intake *intake, const Item *item)
+restate_header(const Import *import, const Item *item)
 {
     const Node *written = item->prose->header;
     Node *header = node_new_map();
 
     for (guint i = 0; i < node_length(written); i++) {
         const Node *value = node_at(written, i);
-        const char *tool = node_is(value, NODE_MAP) ? tool_id(intake, value->key) : NULL;
+        const char *tool = node_is(value, NODE_MAP) ? tool_id(import, value->key) : NULL;
 
         for (guint k = 0; tool != NULL && k < node_length(value); k++)
             node_set(item->kind == KIND_SKILL ? header : overrides_for(header, tool),
@@ -53,25 +53,25 @@ restate_header(const Intake *intake, const Item *item)
 }
 
 static bool
-unlist(Intake *intake, const char *file, const char *path, const char *id, const char *tool,
+unlist(Import *import, const char *file, const char *path, const char *id, const char *tool,
        GError **error)
 {
     g_autoptr(Node) config = NULL;
     g_autoptr(Node) element = node_new_string(path);
 
-    if (!intake_parse(intake, file, &config, error))
+    if (!import_parse(import, file, &config, error))
         return false;
     g_autoptr(GPtrArray) listed = node_strings(node_get(config, "instructions"));
     if (strings_contain(listed, path))
-        intake_add_leftover(
-            intake, id, tool,
+        import_add_leftover(
+            import, id, tool,
             &(Claim){OUTPUT_ELEMENT, file, "/instructions", .digest = node_digest(element)});
     return true;
 }
 
 /* rulesync gives some tools a rule as a file of its own that the tool's config lists. */
 static bool
-retire_memory(Intake *intake, const Target *target, const Original *rule, bool *found,
+retire_memory(Import *import, const Target *target, const Original *rule, bool *found,
               GError **error)
 {
     g_autofree char *path =
@@ -79,19 +79,19 @@ retire_memory(Intake *intake, const Target *target, const Original *rule, bool *
     g_autofree char *body = plain_text(rule->item->prose->body);
     g_autoptr(GBytes) bytes = NULL;
 
-    if (!intake_read(intake, path, &bytes, error))
+    if (!import_read(import, path, &bytes, error))
         return false;
     g_autofree char *text = plain_text(slice_of_bytes(bytes));
     if (bytes == NULL || !g_str_equal(text, body))
         return true;
     *found = true;
-    intake_add_leftover(intake, rule->id, target->platform->id,
+    import_add_leftover(import, rule->id, target->platform->id,
                         &(Claim){OUTPUT_FILE, path, .digest = found_in_file(bytes).digest});
     for (guint i = 0; i < target->imports->len; i++) {
         const Route *route = target->imports->pdata[i];
 
         for (guint k = 0; route->kind == KIND_MCP && k < route->from->len; k++) {
-            if (!unlist(intake, route->from->pdata[k], path, rule->id, target->platform->id, error))
+            if (!unlist(import, route->from->pdata[k], path, rule->id, target->platform->id, error))
                 return false;
         }
     }
@@ -101,59 +101,59 @@ retire_memory(Intake *intake, const Target *target, const Original *rule, bool *
 /* A tool that cannot scope a rule was given it for always, and keeps it so. `roots` has the text
  * of each target's root file. */
 static bool
-keep_in_context(Intake *intake, const Original *rule, const GPtrArray *roots, Node *header,
+keep_in_context(Import *import, const Original *rule, const GPtrArray *roots, Node *header,
                 GError **error)
 {
     const Prose *prose = rule->item->prose;
     g_autofree char *body = plain_text(prose->body);
     const Target *target = NULL;
 
-    for (guint i = 1; (target = intake_target(intake, i)) != NULL; i++) {
+    for (guint i = 1; (target = import_target(import, i)) != NULL; i++) {
         const Route *route = target_route(target, KIND_RULE);
         bool in_context = strstr(roots->pdata[i], body) != NULL;
 
-        if (target->root_dir != NULL && !retire_memory(intake, target, rule, &in_context, error))
+        if (target->root_dir != NULL && !retire_memory(import, target, rule, &in_context, error))
             return false;
         if (in_context && prose->activation != APPLIES_ALWAYS &&
             (route == NULL || prose_obstacle(prose, route->options, false) != NULL))
             node_set(overrides_for(header, target->platform->id), "alwaysApply",
                      node_new_bool(true));
     }
-    g_ptr_array_add(intake->generated_texts, g_steal_pointer(&body));
+    g_ptr_array_add(import->generated_texts, g_steal_pointer(&body));
     return true;
 }
 
 /* Whether some tool is to have it. One that is for all has no tools. */
 static bool
-read_targets(const Intake *intake, Original *master)
+read_targets(const Import *import, Original *master)
 {
     g_autoptr(GPtrArray) names = node_strings(node_get(master->item->prose->header, "targets"));
 
     if (names->len == 0 || strings_contain(names, "*"))
         return true;
     for (guint i = 0; i < names->len; i++) {
-        if (tool_id(intake, names->pdata[i]) != NULL)
-            strings_add_once(master->tools, tool_id(intake, names->pdata[i]));
+        if (tool_id(import, names->pdata[i]) != NULL)
+            strings_add_once(master->tools, tool_id(import, names->pdata[i]));
     }
     return master->tools->len > 0;
 }
 
 static bool
-restate(Intake *intake, Original *master, const GPtrArray *roots, GError **error)
+restate(Import *import, Original *master, const GPtrArray *roots, GError **error)
 {
     Item *item = master->item;
     bool is_root = node_get_bool(item->prose->header, "root", false);
 
-    if (!read_targets(intake, master) || is_root ||
+    if (!read_targets(import, master) || is_root ||
         node_get_bool(item->prose->header, "localRoot", false)) {
         /* A main file for some tools only is found in their root files. */
         if (is_root && master->tools->len == 0)
-            g_ptr_array_add(intake->main_texts, plain_text(item->prose->body));
+            g_ptr_array_add(import->main_texts, plain_text(item->prose->body));
         g_clear_pointer(&master->item, item_free);
         return true;
     }
-    g_autoptr(Node) header = restate_header(intake, item);
-    if (item->kind == KIND_RULE && !keep_in_context(intake, master, roots, header, error))
+    g_autoptr(Node) header = restate_header(import, item);
+    if (item->kind == KIND_RULE && !keep_in_context(import, master, roots, header, error))
         return false;
 
     GString *text = g_string_new(NULL);
@@ -165,44 +165,44 @@ restate(Intake *intake, Original *master, const GPtrArray *roots, GError **error
 
 /* The table of rules that opens a root file: a sentence, then an indented list. */
 static void
-add_rule_list(const Intake *intake, const char *text)
+add_rule_list(const Import *import, const char *text)
 {
     const char *start = strstr(text, RULE_LIST_START);
     const char *list = start == NULL ? NULL : strstr(start, "\nrules[");
     const char *end = list == NULL ? NULL : strstr(list, "\n\n");
 
     if (list != NULL)
-        g_ptr_array_add(intake->generated_texts,
+        g_ptr_array_add(import->generated_texts,
                         g_strndup(start, end == NULL ? strlen(start) : (size_t)(end - start)));
 }
 
 static bool
-take_prose(Intake *intake, GError **error)
+take_prose(Import *import, GError **error)
 {
     g_autoptr(GPtrArray) roots = strings_new();
     const Target *target = NULL;
 
-    for (guint i = 0; (target = intake_target(intake, i)) != NULL; i++) {
+    for (guint i = 0; (target = import_target(import, i)) != NULL; i++) {
         g_autoptr(GBytes) text = NULL;
 
-        if (target->root_file != NULL && !intake_read(intake, target->root_file, &text, error))
+        if (target->root_file != NULL && !import_read(import, target->root_file, &text, error))
             return false;
         g_ptr_array_add(roots, plain_text(slice_of_bytes(text)));
-        add_rule_list(intake, roots->pdata[i]);
+        add_rule_list(import, roots->pdata[i]);
     }
-    guint first = scan_masters(intake, KIND_RULE, FOLDER "/rules", ".md");
-    scan_masters(intake, KIND_COMMAND, FOLDER "/commands", ".md");
-    scan_masters(intake, KIND_AGENT, FOLDER "/subagents", ".md");
-    scan_masters(intake, KIND_SKILL, FOLDER "/skills", "");
+    guint first = scan_masters(import, KIND_RULE, FOLDER "/rules", ".md");
+    scan_masters(import, KIND_COMMAND, FOLDER "/commands", ".md");
+    scan_masters(import, KIND_AGENT, FOLDER "/subagents", ".md");
+    scan_masters(import, KIND_SKILL, FOLDER "/skills", "");
 
-    guint curated = scan_masters(intake, KIND_SKILL, FOLDER "/skills/.curated", "");
-    scan_masters(intake, KIND_RULE, FOLDER "/rules/.curated", ".md");
-    for (guint i = first, end = intake->originals->len; i < end; i++) {
-        Original *master = intake->originals->pdata[i];
+    guint curated = scan_masters(import, KIND_SKILL, FOLDER "/skills/.curated", "");
+    scan_masters(import, KIND_RULE, FOLDER "/rules/.curated", ".md");
+    for (guint i = first, end = import->originals->len; i < end; i++) {
+        Original *master = import->originals->pdata[i];
 
-        if (i >= curated && !intake->options.copy)
-            g_hash_table_add(intake->fetched, g_strdup(master->id));
-        if (!restate(intake, master, roots, error))
+        if (i >= curated && !import->options.copy)
+            g_hash_table_add(import->fetched, g_strdup(master->id));
+        if (!restate(import, master, roots, error))
             return false;
     }
     return true;
@@ -233,12 +233,12 @@ restate_hook(Hook *hook)
 
 /* A hook that was generated for some tool is imported from there, in that tool's words. */
 static void
-drop_generated_hooks(const Intake *intake, guint first)
+drop_generated_hooks(const Import *import, guint first)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = 0; i < intake->originals->len; i++) {
-        Original *original = intake->originals->pdata[i];
+    for (guint i = 0; i < import->originals->len; i++) {
+        Original *original = import->originals->pdata[i];
 
         if (original->item == NULL || original->item->kind != KIND_HOOK)
             continue;
@@ -254,36 +254,36 @@ drop_generated_hooks(const Intake *intake, guint first)
 }
 
 static void
-retire_hook_plugins(Intake *intake)
+retire_hook_plugins(Import *import)
 {
     const Target *target = NULL;
 
-    for (guint i = 1; (target = intake_target(intake, i)) != NULL; i++) {
+    for (guint i = 1; (target = import_target(import, i)) != NULL; i++) {
         const Route *route = target_route(target, KIND_HOOK);
 
         if (route == NULL || !node_get_bool(route->options, "plugin", false))
             continue;
         g_autofree char *folder = pattern_folder(route->to);
         g_autofree char *path = path_join(folder, "rulesync-hooks.js");
-        if (intake_type(intake, path) == FS_FILE)
-            intake_add_leftover(intake, kind_key(KIND_HOOK), target->platform->id,
+        if (import_type(import, path) == FS_FILE)
+            import_add_leftover(import, kind_key(KIND_HOOK), target->platform->id,
                                 &(Claim){OUTPUT_FILE, .path = path});
     }
 }
 
 static bool
-take_settings(Intake *intake, GError **error)
+take_settings(Import *import, GError **error)
 {
-    guint first = intake->originals->len;
+    guint first = import->originals->len;
 
-    if (!scan_master_settings(intake, KIND_HOOK, FOLDER "/hooks.jsonc", NULL, error) ||
-        !scan_master_settings(intake, KIND_HOOK, FOLDER "/hooks.json", NULL, error))
+    if (!scan_master_settings(import, KIND_HOOK, FOLDER "/hooks.jsonc", NULL, error) ||
+        !scan_master_settings(import, KIND_HOOK, FOLDER "/hooks.json", NULL, error))
         return false;
-    drop_generated_hooks(intake, first);
-    retire_hook_plugins(intake);
-    return scan_master_settings(intake, KIND_MCP, FOLDER "/mcp.jsonc", NULL, error) &&
-           scan_master_settings(intake, KIND_MCP, FOLDER "/mcp.json", NULL, error) &&
-           scan_master_settings(intake, KIND_IGNORE, FOLDER "/.aiignore", NULL, error);
+    drop_generated_hooks(import, first);
+    retire_hook_plugins(import);
+    return scan_master_settings(import, KIND_MCP, FOLDER "/mcp.jsonc", NULL, error) &&
+           scan_master_settings(import, KIND_MCP, FOLDER "/mcp.json", NULL, error) &&
+           scan_master_settings(import, KIND_IGNORE, FOLDER "/.aiignore", NULL, error);
 }
 
 /* "owner/repo[@ref][:path]", or with a transport a git URL or an npm package. */
@@ -328,7 +328,7 @@ find_locked(const Node *lock, const Source *source)
 
 /* One dependency for the source's folder of `kind`, with what was fetched from it. */
 static bool
-depend_on_folder(Intake *intake, const Node *entry, const Node *locked, Source source, Kind kind,
+depend_on_folder(Import *import, const Node *entry, const Node *locked, Source source, Kind kind,
                  GError **error)
 {
     const Node *fetched = node_get(locked, kind_key(kind));
@@ -342,13 +342,13 @@ depend_on_folder(Intake *intake, const Node *entry, const Node *locked, Source s
         char *id = path_join(kind_key(kind), item->key != NULL ? item->key : node_text(item));
 
         g_ptr_array_add(dependency->only, id);
-        g_hash_table_add(intake->fetched, g_strdup(id));
+        g_hash_table_add(import->fetched, g_strdup(id));
     }
-    return intake_depend(intake, dependency, node_get_text(locked, "resolvedRef"), error);
+    return import_depend(import, dependency, node_get_text(locked, "resolvedRef"), error);
 }
 
 static bool
-take_source(Intake *intake, const Node *entry, const Node *lock, GError **error)
+take_source(Import *import, const Node *entry, const Node *lock, GError **error)
 {
     const char *text = node_get_text(entry, "source");
     g_autofree char *inline_path = NULL;
@@ -364,25 +364,25 @@ take_source(Intake *intake, const Node *entry, const Node *lock, GError **error)
 
     folder.subpath = (char *)(path != NULL ? path : inline_path != NULL ? inline_path : "skills");
     if ((!has_rules || node_get(entry, "skills") != NULL) &&
-        !depend_on_folder(intake, entry, locked, folder, KIND_SKILL, error))
+        !depend_on_folder(import, entry, locked, folder, KIND_SKILL, error))
         return false;
     folder.subpath = (char *)(rules != NULL ? rules : "rules");
-    return !has_rules || depend_on_folder(intake, entry, locked, folder, KIND_RULE, error);
+    return !has_rules || depend_on_folder(import, entry, locked, folder, KIND_RULE, error);
 }
 
 static bool
-take_over(Intake *intake, const Node *config, GError **error)
+take_over(Import *import, const Node *config, GError **error)
 {
-    const Node *sources = intake->options.copy ? NULL : node_get(config, "sources");
+    const Node *sources = import->options.copy ? NULL : node_get(config, "sources");
     g_autoptr(Node) lock = NULL;
 
-    if (!intake_parse(intake, "rulesync.lock", &lock, error))
+    if (!import_parse(import, "rulesync.lock", &lock, error))
         return false;
     for (guint i = 0; i < node_length(sources); i++) {
-        if (!take_source(intake, node_at(sources, i), lock, error))
+        if (!take_source(import, node_at(sources, i), lock, error))
             return false;
     }
-    return take_prose(intake, error) && take_settings(intake, error);
+    return take_prose(import, error) && take_settings(import, error);
 }
 
 const Predecessor FROM_RULESYNC = {

@@ -1,6 +1,6 @@
 /* skills-lock.json. It pins a hash of each skill's files and no commit, so the commit is looked for
  * in the source's history. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "package/layout.h"
@@ -133,12 +133,12 @@ source_of(const Node *entry)
 }
 
 static GPtrArray *
-find_copies(const Intake *intake, const char *id)
+find_copies(const Import *import, const char *id)
 {
     GPtrArray *copies = g_ptr_array_new();
 
-    for (guint i = 0; i < intake->originals->len; i++) {
-        Original *copy = intake->originals->pdata[i];
+    for (guint i = 0; i < import->originals->len; i++) {
+        Original *copy = import->originals->pdata[i];
 
         if (copy->role == ROLE_TOOL && strcmp(copy->id, id) == 0)
             g_ptr_array_add(copies, copy);
@@ -163,58 +163,58 @@ hand_to_dependency(const GPtrArray *copies, const char *pinned, GError **error)
 }
 
 static bool
-take_skill(Intake *intake, const Node *entry, GError **error)
+take_skill(Import *import, const Node *entry, GError **error)
 {
     g_autofree char *name = text_slug(entry->key);
     g_autofree char *id = path_join(kind_key(KIND_SKILL), name);
-    g_autoptr(GPtrArray) copies = find_copies(intake, id);
+    g_autoptr(GPtrArray) copies = find_copies(import, id);
     g_autoptr(Source) source = *name == '\0' ? NULL : source_of(entry);
     g_autofree char *wanted = g_strdup(node_get_text(entry, "computedHash"));
     g_autofree char *revision = NULL;
 
     if (source == NULL) {
         if (copies->len > 0)
-            intake_note(intake, NOTE_INFO, id, "now own content, as its lock names no git source");
+            import_note(import, NOTE_INFO, id, "now own content, as its lock names no git source");
         return true;
     }
-    if (intake_depends_on(intake, source))
+    if (import_depends_on(import, source))
         return hand_to_dependency(copies, NULL, error);
     if (wanted == NULL && copies->len > 0)
         wanted = hash_copy(((Original *)copies->pdata[0])->item, NULL);
-    if (wanted != NULL && !find_commit(intake->workspace, source, wanted, &revision, error))
+    if (wanted != NULL && !find_commit(import->workspace, source, wanted, &revision, error))
         return error_advise(error, "To take %s as it is, without its source: outfit import --copy",
                             id);
     if (revision == NULL && copies->len > 0) {
-        intake_note(intake, NOTE_WARNING, id,
+        import_note(import, NOTE_WARNING, id,
                     "now own content, as its source no longer has the version that is locked");
         return true;
     }
     if (revision == NULL)
-        intake_note(
-            intake, NOTE_WARNING, id,
+        import_note(
+            import, NOTE_WARNING, id,
             "installed at its latest, as its source no longer has the version that is locked");
     g_autoptr(Dependency) dependency = dependency_new(name, g_steal_pointer(&source));
-    return intake_depend(intake, dependency, revision, error) &&
+    return import_depend(import, dependency, revision, error) &&
            hand_to_dependency(copies, wanted, error);
 }
 
 static bool
-is_own_content(const Intake *intake, const char *name)
+is_own_content(const Import *import, const char *name)
 {
     g_autofree char *slug = text_slug(name);
     g_autofree char *folder = path_join(OWN_FOLDER "/skills", slug);
 
-    return intake_type(intake, folder) == FS_FOLDER;
+    return import_type(import, folder) == FS_FOLDER;
 }
 
 static bool
-take_over(Intake *intake, const Node *lock, GError **error)
+take_over(Import *import, const Node *lock, GError **error)
 {
     const Node *skills = node_get(lock, "skills");
 
     for (guint i = 0; node_is(skills, NODE_MAP) && i < node_length(skills); i++) {
-        if (!intake->options.copy && !is_own_content(intake, node_at(skills, i)->key) &&
-            !take_skill(intake, node_at(skills, i), error))
+        if (!import->options.copy && !is_own_content(import, node_at(skills, i)->key) &&
+            !take_skill(import, node_at(skills, i), error))
             return false;
     }
     return true;

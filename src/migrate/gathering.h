@@ -1,11 +1,11 @@
 /* What merge-settings.c and merge-servers.c share. */
 #pragma once
 
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 /* The own content's file of one kind, and what is to be added to it. */
 typedef struct {
-    Intake *intake;
+    Import *import;
     Kind kind;
     char *path;
     GPtrArray *originals; /* Own ones first, then masters. */

@@ -1,13 +1,13 @@
 /* Decides what becomes of each original, now that it is known what is rendered. Where an output
  * takes its place it keeps its bytes, as an edit of that output if they differ. Where none does it
  * goes, but only once each of its tools gets the item from elsewhere. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "dialect/setting.h"
 
 typedef struct {
-    Intake *intake;
+    Import *import;
     Wish *wish;
     GHashTable *outputs;    /* By part_identity. */
     GHashTable *deliveries; /* By delivery_key: an Output that gives that tool that item. */
@@ -53,7 +53,7 @@ index_output(const Handover *handover, Output *output, GError **error)
                                    : address_of_key((const char *const *)output->key);
     Place place;
 
-    if (!places_find(handover->intake->places, output->path, &place, error))
+    if (!places_find(handover->import->places, output->path, &place, error))
         return false;
     Claim part = {output->kind, place.path, .address = address};
     if (output->kind == OUTPUT_ELEMENT)
@@ -133,11 +133,11 @@ note_fate(const Handover *handover, const Original *original, const Output *succ
     const char *from = first->address != NULL ? part : original->path;
 
     if (successor == NULL) {
-        intake_note(handover->intake, NOTE_INFO, from, "stays as it is, and stays yours");
+        import_note(handover->import, NOTE_INFO, from, "stays as it is, and stays yours");
     } else if (!original->generated && !g_str_equal(original->path, successor->path)) {
         g_autofree char *move = g_strdup_printf("%s to %s", from, successor->path);
 
-        intake_note(handover->intake, NOTE_INFO, move, "moved, so that each tool loads it once");
+        import_note(handover->import, NOTE_INFO, move, "moved, so that each tool loads it once");
     }
 }
 
@@ -179,25 +179,25 @@ hand_over(const Handover *handover, const Original *original, GError **error)
 }
 
 static void
-hand_over_root_files(const Intake *intake, Wish *wish)
+hand_over_root_files(const Import *import, Wish *wish)
 {
-    g_autoptr(GPtrArray) gone = strings_copy(intake->emptied);
+    g_autoptr(GPtrArray) gone = strings_copy(import->emptied);
 
     for (guint i = 0; i < wish->outputs->len && gone->len > 0; i++)
         strings_remove(gone, ((const Output *)wish->outputs->pdata[i])->path);
     for (guint i = 0; i < gone->len; i++)
-        intake_note(intake, NOTE_INFO, gone->pdata[i],
+        import_note(import, NOTE_INFO, gone->pdata[i],
                     "removed, as its tool now has that text from another root file");
-    for (guint i = 0; i < intake->sections->len; i++)
-        wish_take(wish, &(Claim){OUTPUT_SECTION, intake->sections->pdata[i], OWN_FOLDER,
+    for (guint i = 0; i < import->sections->len; i++)
+        wish_take(wish, &(Claim){OUTPUT_SECTION, import->sections->pdata[i], OWN_FOLDER,
                                  .from.owner = OWN_CONTENT});
 }
 
 void
-handover_reserve(const Intake *intake, Wish *wish)
+handover_reserve(const Import *import, Wish *wish)
 {
-    for (guint i = 0; i < intake->originals->len; i++) {
-        const Original *original = intake->originals->pdata[i];
+    for (guint i = 0; i < import->originals->len; i++) {
+        const Original *original = import->originals->pdata[i];
 
         for (guint k = 0; original->handed_over && k < original->parts->len; k++) {
             Claim part = g_array_index(original->parts, Claim, k);
@@ -210,12 +210,12 @@ handover_reserve(const Intake *intake, Wish *wish)
 }
 
 bool
-import_hand_over(Intake *intake, const Roster *roster, Wish *wish, GError **error)
+import_hand_over(Import *import, const Roster *roster, Wish *wish, GError **error)
 {
     g_autoptr(GHashTable) outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) deliveries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) hook_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Handover handover = {intake, wish, outputs, deliveries, hook_ids};
+    Handover handover = {import, wish, outputs, deliveries, hook_ids};
 
     for (guint i = 0; i < wish->outputs->len; i++) {
         if (!index_output(&handover, wish->outputs->pdata[i], error))
@@ -223,9 +223,9 @@ import_hand_over(Intake *intake, const Roster *roster, Wish *wish, GError **erro
     }
     index_hooks(&handover, roster_find(roster, OWN_CONTENT));
     g_ptr_array_set_size(wish->taken, 0);
-    hand_over_root_files(intake, wish);
-    for (guint i = 0; i < intake->originals->len; i++) {
-        const Original *original = intake->originals->pdata[i];
+    hand_over_root_files(import, wish);
+    for (guint i = 0; i < import->originals->len; i++) {
+        const Original *original = import->originals->pdata[i];
 
         if (original->handed_over && !hand_over(&handover, original, error))
             return false;

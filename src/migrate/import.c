@@ -1,4 +1,4 @@
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "installer/packages/targeting.h"
@@ -20,10 +20,10 @@ former_clear(gpointer data)
 }
 
 static GArray *
-find_predecessors(const Intake *intake, GError **error)
+find_predecessors(const Import *import, GError **error)
 {
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Former));
-    bool per_user = intake->workspace->scope == SCOPE_USER;
+    bool per_user = import->workspace->scope == SCOPE_USER;
 
     g_array_set_clear_func(found, former_clear);
     for (guint i = 0; i < G_N_ELEMENTS(PREDECESSORS); i++) {
@@ -31,9 +31,9 @@ find_predecessors(const Intake *intake, GError **error)
         const char *config = per_user ? PREDECESSORS[i]->user_config : PREDECESSORS[i]->config;
         const char *folder = per_user ? NULL : PREDECESSORS[i]->folder;
 
-        if (config != NULL && !intake_parse(intake, config, &former.config, error))
+        if (config != NULL && !import_parse(import, config, &former.config, error))
             return NULL;
-        if (former.config != NULL || (folder != NULL && intake_type(intake, folder) == FS_FOLDER))
+        if (former.config != NULL || (folder != NULL && import_type(import, folder) == FS_FOLDER))
             g_array_append_val(found, former);
     }
     return g_steal_pointer(&found);
@@ -59,62 +59,62 @@ add_named_tools(const Project *project, const Node *names, GPtrArray *ids)
 }
 
 static const Route *
-find_route(const Intake *intake, const char *id, Kind kind)
+find_route(const Import *import, const char *id, Kind kind)
 {
     g_autoptr(GPtrArray) one = strings_new();
 
     strings_add_once(one, id);
     const Targets *targets =
-        platforms_targets(intake->project->platforms, intake->workspace, one, NULL);
+        platforms_targets(import->project->platforms, import->workspace, one, NULL);
     return targets == NULL ? NULL : target_route(targets->list->pdata[1], kind);
 }
 
 /* Whether the user keeps something at `route`, and none of the tools `ids` keeps that kind there.
  */
 static bool
-is_orphaned(const Intake *intake, const Route *route, const GPtrArray *ids)
+is_orphaned(const Import *import, const Route *route, const GPtrArray *ids)
 {
     g_autofree char *place = pattern_folder(route->to);
     g_autoptr(GPtrArray) files = strings_new();
 
-    if (intake_type(intake, place) == FS_ABSENT || intake_is_claimed(intake, place))
+    if (import_type(import, place) == FS_ABSENT || import_is_claimed(import, place))
         return false;
     for (guint i = 0; i < ids->len; i++) {
-        const Route *served = find_route(intake, ids->pdata[i], route->kind);
+        const Route *served = find_route(import, ids->pdata[i], route->kind);
 
         if (served != NULL && g_str_equal(served->to, route->to))
             return false;
     }
-    intake_list(intake, place, files);
+    import_list(import, place, files);
     return files->len > 0;
 }
 
 /* Several tools read .agents/skills and .mcp.json, so these are the sign of none. But some tool has
  * them there, and serving the best-known one keeps them in place. */
 static void
-add_unseen_tools(const Intake *intake, GPtrArray *ids)
+add_unseen_tools(const Import *import, GPtrArray *ids)
 {
-    const GPtrArray *platforms = platforms_all(intake->project->platforms);
+    const GPtrArray *platforms = platforms_all(import->project->platforms);
 
     for (guint i = 0; i < platforms->len; i++) {
         const Platform *platform = platforms->pdata[i];
 
         if (!platform->enabled || !platform->well_known || strings_contain(ids, platform->id))
             continue;
-        const Route *skills = find_route(intake, platform->id, KIND_SKILL);
-        const Route *servers = find_route(intake, platform->id, KIND_MCP);
-        if ((skills != NULL && is_orphaned(intake, skills, ids)) ||
-            (servers != NULL && is_orphaned(intake, servers, ids)))
+        const Route *skills = find_route(import, platform->id, KIND_SKILL);
+        const Route *servers = find_route(import, platform->id, KIND_MCP);
+        if ((skills != NULL && is_orphaned(import, skills, ids)) ||
+            (servers != NULL && is_orphaned(import, servers, ids)))
             strings_add_once(ids, platform->id);
     }
 }
 
 /* The tools that an install would serve, those asked for, and those that a predecessor serves. */
 static bool
-choose_tools(Intake *intake, const GArray *formers, GError **error)
+choose_tools(Import *import, const GArray *formers, GError **error)
 {
-    Project *project = intake->project;
-    g_autoptr(GPtrArray) asked = targeting_named(project, intake->options.platforms, error);
+    Project *project = import->project;
+    g_autoptr(GPtrArray) asked = targeting_named(project, import->options.platforms, error);
     g_autoptr(GPtrArray) recorded = asked == NULL ? NULL : targeting_recorded(project, NULL, error);
 
     if (recorded == NULL)
@@ -132,13 +132,13 @@ choose_tools(Intake *intake, const GArray *formers, GError **error)
             add_named_tools(project, node_get(former->config, *key), ids);
     }
     if (recorded->len == 0)
-        add_unseen_tools(intake, ids);
+        add_unseen_tools(import, ids);
     strings_sort(ids);
-    intake->targets = platforms_targets(project->platforms, intake->workspace, ids, error);
-    if (intake->targets == NULL || ids->len == usual)
-        return intake->targets != NULL;
+    import->targets = platforms_targets(project->platforms, import->workspace, ids, error);
+    if (import->targets == NULL || ids->len == usual)
+        return import->targets != NULL;
     if (recorded->len == 0) {
-        g_ptr_array_extend_and_steal(intake->platform_ids, g_steal_pointer(&ids));
+        g_ptr_array_extend_and_steal(import->platform_ids, g_steal_pointer(&ids));
         return true;
     }
     g_autoptr(Node) list = node_new_strings(ids);
@@ -146,12 +146,12 @@ choose_tools(Intake *intake, const GArray *formers, GError **error)
 }
 
 static bool
-load_own_content(Intake *intake, GError **error)
+load_own_content(Import *import, GError **error)
 {
-    if (!package_has_own_content(intake->workspace, NULL))
+    if (!package_has_own_content(import->workspace, NULL))
         return true;
-    g_autoptr(GPtrArray) ids = platforms_ids(intake->project->platforms);
-    g_autoptr(Package) own = package_open_own_content(intake->workspace, NULL, error);
+    g_autoptr(GPtrArray) ids = platforms_ids(import->project->platforms);
+    g_autoptr(Package) own = package_open_own_content(import->workspace, NULL, error);
     if (own == NULL || !package_load_items(own, NULL, ids, NULL, error))
         return false;
 
@@ -159,29 +159,29 @@ load_own_content(Intake *intake, GError **error)
     g_autofree Item **items = (Item **)g_ptr_array_steal(own->items, &count);
     for (gsize i = 0; i < count; i++) {
         g_autofree char *path = path_join(OWN_FOLDER, items[i]->path);
-        Original *original = intake_add(intake, ROLE_OWN, items[i], path);
+        Original *original = import_add(import, ROLE_OWN, items[i], path);
 
         if (items[i]->only_for != NULL)
             strings_add_once(original->tools, items[i]->only_for);
     }
-    strings_add_once(intake->renewed, OWN_CONTENT);
+    strings_add_once(import->renewed, OWN_CONTENT);
     return true;
 }
 
 static bool
-scan_tools(Intake *intake, GError **error)
+scan_tools(Import *import, GError **error)
 {
     const Target *target = NULL;
 
-    for (guint i = 0; (target = intake_target(intake, i)) != NULL; i++) {
+    for (guint i = 0; (target = import_target(import, i)) != NULL; i++) {
         const char *tool = target->platform == NULL ? NULL : target->platform->id;
 
         for (guint k = 0; k < target->imports->len; k++) {
             const Route *route = target->imports->pdata[k];
 
             if (route->kind < KIND_INSTRUCTIONS || route->kind == KIND_FILE)
-                scan_prose(intake, route, ROLE_TOOL, tool);
-            else if (route->kind != KIND_INSTRUCTIONS && !scan_settings(intake, route, tool, error))
+                scan_prose(import, route, ROLE_TOOL, tool);
+            else if (route->kind != KIND_INSTRUCTIONS && !scan_settings(import, route, tool, error))
                 return false;
         }
     }
@@ -189,44 +189,44 @@ scan_tools(Intake *intake, GError **error)
 }
 
 static bool
-take_over(Intake *intake, const GArray *formers, GError **error)
+take_over(Import *import, const GArray *formers, GError **error)
 {
     for (guint i = 0; i < formers->len; i++) {
         const Former *former = &g_array_index(formers, Former, i);
 
-        if (!former->predecessor->take_over(intake, former->config, error))
+        if (!former->predecessor->take_over(import, former->config, error))
             return false;
-        strings_add_once(intake->report.predecessors, former->predecessor->name);
+        strings_add_once(import->report.predecessors, former->predecessor->name);
     }
     return true;
 }
 
 Request
-import_request(const Intake *intake)
+import_request(const Import *import)
 {
-    return (Request){.platforms = intake->platform_ids, .renewed = intake->renewed};
+    return (Request){.platforms = import->platform_ids, .renewed = import->renewed};
 }
 
 bool
-import_prepare(Intake *intake, Project *project, Wish *wish, GError **error)
+import_prepare(Import *import, Project *project, Wish *wish, GError **error)
 {
-    intake->project = project;
-    intake->workspace = project->workspace;
-    intake->places = places_new(project->workspace, guard_root(ledger_guard(project->ledger)));
+    import->project = project;
+    import->workspace = project->workspace;
+    import->places = places_new(project->workspace, guard_root(ledger_guard(project->ledger)));
 
-    g_autoptr(GArray) formers = find_predecessors(intake, error);
-    if (formers == NULL || !choose_tools(intake, formers, error) ||
-        !load_own_content(intake, error) || !scan_tools(intake, error) ||
-        !take_over(intake, formers, error) || !merge_root_files(intake, error) ||
-        !merge_settings(intake, error))
+    g_autoptr(GArray) formers = find_predecessors(import, error);
+    if (formers == NULL || !choose_tools(import, formers, error) ||
+        !load_own_content(import, error) || !scan_tools(import, error) ||
+        !take_over(import, formers, error) || !merge_root_files(import, error) ||
+        !merge_settings(import, error))
         return false;
-    merge_prose(intake);
-    handover_reserve(intake, wish);
+    merge_prose(import);
+    handover_reserve(import, wish);
     return true;
 }
 
 const ImportReport *
-import_report(const Intake *intake)
+import_report(const Import *import)
 {
-    return &intake->report;
+    return &import->report;
 }

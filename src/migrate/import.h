@@ -33,19 +33,19 @@ typedef struct {
     GPtrArray *secrets;      /* ImportedSecret*. */
 } ImportReport;
 
-typedef struct Intake Intake;
+typedef struct Import Import;
 
-Intake *intake_new(ImportOptions options);
-void intake_free(Intake *intake);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Intake, intake_free)
+Import *import_new(ImportOptions options);
+void import_free(Import *import);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_free)
 
-/* A bare install, whose lists belong to `intake` and are filled in by import_prepare. */
-Request import_request(const Intake *intake);
+/* A bare install, whose lists belong to `import` and are filled in by import_prepare. */
+Request import_request(const Import *import);
 
 /* Finds and merges the content, and adds it to the project's pending writes and manifest. */
-bool import_prepare(Intake *intake, Project *project, Wish *wish, GError **error);
+bool import_prepare(Import *import, Project *project, Wish *wish, GError **error);
 
 /* Once it is rendered: makes the files and entries that it came from outfit's. */
-bool import_hand_over(Intake *intake, const Roster *roster, Wish *wish, GError **error);
+bool import_hand_over(Import *import, const Roster *roster, Wish *wish, GError **error);
 
-const ImportReport *import_report(const Intake *intake);
+const ImportReport *import_report(const Import *import);

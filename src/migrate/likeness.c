@@ -1,5 +1,5 @@
 /* Compares the copies of a rule, command, agent or skill across the forms of their tools. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "dialect/prose.h"

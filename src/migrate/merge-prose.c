@@ -1,5 +1,5 @@
 /* From the copies of each rule, command, agent and skill to one file, and variants where needed. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "dialect/prose.h"
@@ -7,7 +7,7 @@
 
 /* The copies of one item. */
 typedef struct {
-    Intake *intake;
+    Import *import;
     const Original *plain; /* What every tool gets that has no variant. May be NULL. */
     GHashTable *variants;  /* A tool's id to its Original. */
     GHashTable *homes;     /* Each of those to its file in the own content. */
@@ -41,13 +41,13 @@ static bool
 put(Group *group, const Original *copy, const char *tool)
 {
     const Item *item = copy->item;
-    Project *project = group->intake->project;
+    Project *project = group->import->project;
     const char *suffix = "";
     g_autoptr(Content) content =
         item->kind < KIND_SKILL ? prose_to_keep(copy, &suffix) : content_ref(item->content);
     g_autofree char *path = own_path(item, tool, suffix);
 
-    if (intake_type(group->intake, path) != FS_ABSENT ||
+    if (import_type(group->import, path) != FS_ABSENT ||
         (item->kind == KIND_FILE && (tool != NULL || package_is_bookkeeping(item->name))))
         return false;
     if (item->kind == KIND_SKILL)
@@ -55,8 +55,9 @@ put(Group *group, const Original *copy, const char *tool)
     else
         pending_put(project->pending, path, NULL, content, item->executable);
 
-    intake_report(group->intake, (ImportedCopy){copy->id, copy->path, path,
-                                                .differs = tool != NULL && group->plain != NULL});
+    import_note_copy(group->import,
+                     (ImportedCopy){copy->id, copy->path, path,
+                                    .differs = tool != NULL && group->plain != NULL});
     g_hash_table_insert(group->homes, (gpointer)copy, g_steal_pointer(&path));
     if (tool == NULL)
         group->plain = copy;
@@ -105,14 +106,14 @@ take_copy(Group *group, Original *copy)
     copy->generated = base != NULL && base->role == ROLE_MASTER && prose_has_same_text(base, copy);
     if (copy->generated || (base != NULL && prose_says_the_same(base, copy))) {
         copy->handed_over = true;
-        intake_report(group->intake,
-                      (ImportedCopy){copy->id, copy->path, g_hash_table_lookup(group->homes, base),
-                                     .merged = true});
+        import_note_copy(group->import,
+                         (ImportedCopy){copy->id, copy->path,
+                                        g_hash_table_lookup(group->homes, base), .merged = true});
         return;
     }
     copy->handed_over = base == NULL ? put(group, copy, NULL) : put_variants(group, copy);
     if (!copy->handed_over)
-        intake_report(group->intake, (ImportedCopy){copy->id, copy->path, .differs = true});
+        import_note_copy(group->import, (ImportedCopy){copy->id, copy->path, .differs = true});
 }
 
 /* The tool's copy that says all that the most others do; then the one that most tools read. */
@@ -142,21 +143,21 @@ find_fullest(const GPtrArray *copies)
 
 /* An item that was installed under another name, as the user's had its own, gets that back. */
 static void
-forget_rename(const Intake *intake, const char *id)
+forget_rename(const Import *import, const char *id)
 {
-    const LockEntry *entry = lock_find(intake->project->lock, OWN_CONTENT);
+    const LockEntry *entry = lock_find(import->project->lock, OWN_CONTENT);
 
     if (entry != NULL)
         g_hash_table_remove(entry->renames, id);
 }
 
 static void
-merge_group(Intake *intake, const GPtrArray *originals)
+merge_group(Import *import, const GPtrArray *originals)
 {
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
     g_autoptr(GHashTable) variants = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) homes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Group group = {intake, NULL, variants, homes};
+    Group group = {import, NULL, variants, homes};
 
     /* Own content was found first. */
     for (guint i = 0; i < originals->len; i++) {
@@ -181,7 +182,7 @@ merge_group(Intake *intake, const GPtrArray *originals)
 
         take_copy(&group, copy);
         if (copy->handed_over)
-            forget_rename(intake, copy->id);
+            forget_rename(import, copy->id);
     }
 }
 
@@ -206,17 +207,17 @@ leave_to_dependency(const GPtrArray *originals)
 
 /* A tool with no root file is given the instructions as a rule. */
 static bool
-repeats_instructions(const Intake *intake, const Original *rule)
+repeats_instructions(const Import *import, const Original *rule)
 {
     const Prose *prose = rule->item->prose;
 
     return rule->role == ROLE_TOOL && rule->item->kind == KIND_RULE &&
-           (prose->activation == APPLIES_ALWAYS || intake->main_texts->len > 0) &&
-           is_root_text(intake, prose->body);
+           (prose->activation == APPLIES_ALWAYS || import->main_texts->len > 0) &&
+           is_root_text(import, prose->body);
 }
 
 static void
-give_way_to_instructions(Intake *intake, GPtrArray *originals)
+give_way_to_instructions(Import *import, GPtrArray *originals)
 {
     for (guint i = 0; i < originals->len; i++) {
         if (((const Original *)originals->pdata[i])->role != ROLE_TOOL)
@@ -225,26 +226,27 @@ give_way_to_instructions(Intake *intake, GPtrArray *originals)
     for (guint i = originals->len; i-- > 0;) {
         Original *rule = originals->pdata[i];
 
-        if (!repeats_instructions(intake, rule))
+        if (!repeats_instructions(import, rule))
             continue;
         g_free(rule->id);
         rule->id = g_strdup(INSTRUCTIONS_ID);
         rule->handed_over = rule->generated = true;
-        intake_report(intake, (ImportedCopy){rule->id, rule->path,
-                                             OWN_FOLDER "/" UNIVERSAL_ROOT_FILE, .merged = true});
+        import_note_copy(import,
+                         (ImportedCopy){rule->id, rule->path, OWN_FOLDER "/" UNIVERSAL_ROOT_FILE,
+                                        .merged = true});
         g_ptr_array_remove_index(originals, i);
     }
 }
 
 /* Lists of the originals that share an id, in any letter case, in the order of their finding. */
 static GPtrArray *
-group_by_id(const Intake *intake)
+group_by_id(const Import *import)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = 0; i < intake->originals->len; i++) {
-        Original *original = intake->originals->pdata[i];
+    for (guint i = 0; i < import->originals->len; i++) {
+        Original *original = import->originals->pdata[i];
         const Item *item = original->item;
 
         if (item == NULL || item->setting != NULL || item->kind == KIND_INSTRUCTIONS ||
@@ -263,18 +265,18 @@ group_by_id(const Intake *intake)
 }
 
 void
-merge_prose(Intake *intake)
+merge_prose(Import *import)
 {
-    g_autoptr(GPtrArray) groups = group_by_id(intake);
+    g_autoptr(GPtrArray) groups = group_by_id(import);
 
     for (guint i = 0; i < groups->len; i++) {
         GPtrArray *originals = groups->pdata[i];
 
-        if (g_hash_table_contains(intake->fetched, ((Original *)originals->pdata[0])->id)) {
+        if (g_hash_table_contains(import->fetched, ((Original *)originals->pdata[0])->id)) {
             leave_to_dependency(originals);
             continue;
         }
-        give_way_to_instructions(intake, originals);
-        merge_group(intake, originals);
+        give_way_to_instructions(import, originals);
+        merge_group(import, originals);
     }
 }

@@ -1,6 +1,6 @@
 /* From the user's text in AGENTS.md and its kin to the own AGENTS.md, which comes back to those
  * files as a section. So whatever is imported has to be cut out of them. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "doc/frontmatter.h"
@@ -105,13 +105,13 @@ is_spent(const GString *text)
 }
 
 bool
-is_root_text(const Intake *intake, Slice text)
+is_root_text(const Import *import, Slice text)
 {
     g_autofree char *plain = plain_text(text);
     g_autoptr(GString) rest = g_string_new(plain);
 
-    cut_all(rest, intake->generated_texts);
-    return cut_all(rest, intake->shared_texts) && is_spent(rest);
+    cut_all(rest, import->generated_texts);
+    return cut_all(rest, import->shared_texts) && is_spent(rest);
 }
 
 static bool
@@ -162,19 +162,19 @@ find_file(const GPtrArray *files, const char *path)
 
 /* Sets `*file`, unless the one at `path` is not to be imported. One that is absent has no text. */
 static bool
-load_file(const Intake *intake, const char *path, GPtrArray *files, RootText **file, GError **error)
+load_file(const Import *import, const char *path, GPtrArray *files, RootText **file, GError **error)
 {
     g_autoptr(GBytes) bytes = NULL;
     Place place;
 
-    if (!intake_find(intake, path, &place) ||
-        !path_is_claimable(intake->workspace->scope, place.path))
+    if (!import_find(import, path, &place) ||
+        !path_is_claimable(import->workspace->scope, place.path))
         return true;
     *file = find_file(files, place.path);
-    if (*file == NULL && !intake_read(intake, path, &bytes, error))
+    if (*file == NULL && !import_read(import, path, &bytes, error))
         return false;
     if (bytes != NULL && !can_be_a_section(bytes)) {
-        intake_note(intake, NOTE_WARNING, path, "not imported: it is not plain Markdown in UTF-8");
+        import_note(import, NOTE_WARNING, path, "not imported: it is not plain Markdown in UTF-8");
         return true;
     }
     if (*file == NULL) {
@@ -191,7 +191,7 @@ load_file(const Intake *intake, const char *path, GPtrArray *files, RootText **f
 }
 
 static bool
-load_files(const Intake *intake, const Target *target, GPtrArray *files, GError **error)
+load_files(const Import *import, const Target *target, GPtrArray *files, GError **error)
 {
     for (guint i = 0; i < target->imports->len; i++) {
         const Route *route = target->imports->pdata[i];
@@ -200,7 +200,7 @@ load_files(const Intake *intake, const Target *target, GPtrArray *files, GError 
         for (guint k = 0; route->kind == KIND_INSTRUCTIONS && k < route->from->len; k++) {
             RootText *file = NULL;
 
-            if (!load_file(intake, route->from->pdata[k], files, &file, error))
+            if (!load_file(import, route->from->pdata[k], files, &file, error))
                 return false;
             if (file == NULL)
                 continue;
@@ -214,10 +214,10 @@ load_files(const Intake *intake, const Target *target, GPtrArray *files, GError 
 }
 
 static const Original *
-find_own(const Intake *intake, const char *tool)
+find_own(const Import *import, const char *tool)
 {
-    for (guint i = 0; i < intake->originals->len; i++) {
-        const Original *own = intake->originals->pdata[i];
+    for (guint i = 0; i < import->originals->len; i++) {
+        const Original *own = import->originals->pdata[i];
 
         if (own->role == ROLE_OWN && own->item->kind == KIND_INSTRUCTIONS &&
             g_strcmp0(own->item->only_for, tool) == 0)
@@ -253,14 +253,14 @@ choose_lead(const GPtrArray *files, bool only_universal)
 /* Fills in the shared texts, and cuts them out of each file. The first is `own`, if there is one.
  */
 static void
-share(Intake *intake, const GPtrArray *files, GBytes *own)
+share(Import *import, const GPtrArray *files, GBytes *own)
 {
-    GPtrArray *shared = intake->shared_texts;
+    GPtrArray *shared = import->shared_texts;
 
     if (own != NULL)
         g_ptr_array_add(shared, plain_text(slice_of_bytes(own)));
-    for (guint i = 0; i < intake->main_texts->len; i++) {
-        const char *text = intake->main_texts->pdata[i];
+    for (guint i = 0; i < import->main_texts->len; i++) {
+        const char *text = import->main_texts->pdata[i];
         bool is_wanted = own == NULL;
 
         /* With own content, a predecessor's text counts only while a tool still loads it. */
@@ -273,7 +273,7 @@ share(Intake *intake, const GPtrArray *files, GBytes *own)
         RootText *file = files->pdata[i];
 
         file->changed = cut_all(file->text, shared);
-        file->changed |= cut_all(file->text, intake->generated_texts);
+        file->changed |= cut_all(file->text, import->generated_texts);
     }
     RootText *lead = choose_lead(files, shared->len > 0);
     if (lead == NULL)
@@ -289,11 +289,11 @@ share(Intake *intake, const GPtrArray *files, GBytes *own)
 
 /* Past a tool's cap the section would become a skill, which the tool need not load. */
 static bool
-fits(const Intake *intake, const GPtrArray *files)
+fits(const Import *import, const GPtrArray *files)
 {
     const Target *target = NULL;
 
-    for (guint i = 1; (target = intake_target(intake, i)) != NULL; i++) {
+    for (guint i = 1; (target = import_target(import, i)) != NULL; i++) {
         const Route *route = target_route(target, KIND_INSTRUCTIONS);
         gint64 limit = route == NULL ? 0 : node_get_int(route->options, "limit", 0);
 
@@ -302,7 +302,7 @@ fits(const Intake *intake, const GPtrArray *files)
 
             if ((gint64)file->text->len + SECTION_BYTES <= limit)
                 continue;
-            notes_add(intake->workspace->notes, NOTE_WARNING, target->platform->id, file->path,
+            notes_add(import->workspace->notes, NOTE_WARNING, target->platform->id, file->path,
                       "the root files are not imported, as the tool reads only %" G_GINT64_FORMAT
                       " bytes of this text",
                       limit);
@@ -314,7 +314,7 @@ fits(const Intake *intake, const GPtrArray *files)
 
 /* Keeps a file that differs as its tool's variant, if own content has a name for that. */
 static void
-keep_apart(Intake *intake, RootText *file, bool tell)
+keep_apart(Import *import, RootText *file, bool tell)
 {
     const KnownFile *known = layout_known_file(path_name(file->path));
     const char *tool = known == NULL ? NULL : known->only_for;
@@ -322,25 +322,25 @@ keep_apart(Intake *intake, RootText *file, bool tell)
 
     if (*text == '\0' || file->imports || file->has_own_section)
         return;
-    if (tool == NULL || g_strcmp0(tool, file->tool) != 0 || find_own(intake, tool) != NULL) {
+    if (tool == NULL || g_strcmp0(tool, file->tool) != 0 || find_own(import, tool) != NULL) {
         if (tell)
-            intake_report(intake, (ImportedCopy){INSTRUCTIONS_ID, file->path, .differs = true});
+            import_note_copy(import, (ImportedCopy){INSTRUCTIONS_ID, file->path, .differs = true});
         return;
     }
     g_autofree char *path = path_join(OWN_FOLDER, known->name);
-    intake_write(intake, path, NULL, g_string_append_c(g_string_new(text), '\n'));
-    intake_report(intake, (ImportedCopy){INSTRUCTIONS_ID, file->path, path, .differs = true});
+    import_write(import, path, NULL, g_string_append_c(g_string_new(text), '\n'));
+    import_note_copy(import, (ImportedCopy){INSTRUCTIONS_ID, file->path, path, .differs = true});
     g_string_assign(file->text, GAP);
     file->changed = file->is_variant = true;
 }
 
 /* Whether some tool reads the file as well as AGENTS.md, and so would get a section twice. */
 static bool
-is_read_beside(const Intake *intake, const RootText *file)
+is_read_beside(const Import *import, const RootText *file)
 {
     const Target *target = NULL;
 
-    for (guint i = 1; (target = intake_target(intake, i)) != NULL; i++) {
+    for (guint i = 1; (target = import_target(import, i)) != NULL; i++) {
         if (strings_contain(target->also_reads[KIND_INSTRUCTIONS], file->path))
             return true;
     }
@@ -348,23 +348,23 @@ is_read_beside(const Intake *intake, const RootText *file)
 }
 
 static bool
-keeps_its_rank(const Intake *intake, const RootText *file)
+keeps_its_rank(const Import *import, const RootText *file)
 {
     if (!file->outranks || file->before == NULL)
         return false;
     if (!is_spent(file->text))
         return true;
-    return file->changed ? file->is_variant || !is_read_beside(intake, file) : file->text->len > 0;
+    return file->changed ? file->is_variant || !is_read_beside(import, file) : file->text->len > 0;
 }
 
 static void
-write_file(Intake *intake, RootText *file, bool needs_signpost)
+write_file(Import *import, RootText *file, bool needs_signpost)
 {
     if (is_spent(file->text)) {
         g_string_assign(file->text, needs_signpost ? SIGNPOST "\n\n" GAP : GAP);
         if (!needs_signpost && !file->linked && file->sections->len == 0) {
-            strings_add_once(intake->emptied, file->path);
-            intake_write(intake, file->path, file->before, NULL);
+            strings_add_once(import->emptied, file->path);
+            import_write(import, file->path, file->before, NULL);
             return;
         }
     }
@@ -379,75 +379,75 @@ write_file(Intake *intake, RootText *file, bool needs_signpost)
     if (slice_find(slice_of_bytes(file->before), "\r\n") != NULL)
         g_string_replace(text, "\n", "\r\n", 0);
     if (!file->has_own_section)
-        strings_add_once(intake->sections, file->path);
-    intake_write(intake, file->path, file->before, text);
+        strings_add_once(import->sections, file->path);
+    import_write(import, file->path, file->before, text);
 }
 
 static void
-write_files(Intake *intake, const GPtrArray *files)
+write_files(Import *import, const GPtrArray *files)
 {
     bool is_outranked = false;
     bool any_changed = false;
 
     for (guint i = 0; i < files->len; i++) {
-        is_outranked |= keeps_its_rank(intake, files->pdata[i]);
+        is_outranked |= keeps_its_rank(import, files->pdata[i]);
         any_changed |= ((const RootText *)files->pdata[i])->changed;
     }
     for (guint i = 0; i < files->len && any_changed; i++) {
         RootText *file = files->pdata[i];
-        bool needs_signpost = file->universal ? is_outranked : keeps_its_rank(intake, file);
+        bool needs_signpost = file->universal ? is_outranked : keeps_its_rank(import, file);
 
         if (file->changed || (file->universal && is_outranked && file->text->len == 0))
-            write_file(intake, file, needs_signpost);
+            write_file(import, file, needs_signpost);
     }
 }
 
 static void
-write_own(Intake *intake, const char *path, GBytes *before)
+write_own(Import *import, const char *path, GBytes *before)
 {
     GString *text = g_string_new(NULL);
-    const GPtrArray *shared = intake->shared_texts;
+    const GPtrArray *shared = import->shared_texts;
 
     for (guint i = 0; i < shared->len; i++) {
         if (i == 0 || before == NULL || find_lines(shared->pdata[0], shared->pdata[i]) == NULL)
             g_string_append_printf(text, "%s%s\n", i == 0 ? "" : "\n", (char *)shared->pdata[i]);
     }
-    intake_write(intake, path, before, text);
+    import_write(import, path, before, text);
 }
 
 bool
-merge_root_files(Intake *intake, GError **error)
+merge_root_files(Import *import, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)root_text_free);
-    const Original *own = find_own(intake, NULL);
+    const Original *own = find_own(import, NULL);
     const char *own_path = own != NULL ? own->path : OWN_INSTRUCTIONS;
     g_autoptr(GBytes) before = NULL;
 
-    for (guint i = 0; intake_target(intake, i) != NULL; i++) {
-        if (!load_files(intake, intake_target(intake, i), files, error))
+    for (guint i = 0; import_target(import, i) != NULL; i++) {
+        if (!load_files(import, import_target(import, i), files, error))
             return false;
     }
-    if (!intake_read(intake, own_path, &before, error))
+    if (!import_read(import, own_path, &before, error))
         return false;
-    if (!fits(intake, files))
+    if (!fits(import, files))
         return true;
 
-    share(intake, files, before);
-    bool grew = intake->shared_texts->len > (before != NULL);
+    share(import, files, before);
+    bool grew = import->shared_texts->len > (before != NULL);
     bool merged = !grew;
     if (grew)
-        write_own(intake, own_path, before);
-    for (guint i = 0; i < files->len && intake->shared_texts->len > 0; i++) {
+        write_own(import, own_path, before);
+    for (guint i = 0; i < files->len && import->shared_texts->len > 0; i++) {
         RootText *file = files->pdata[i];
 
         if (!file->changed) {
-            keep_apart(intake, file, grew);
+            keep_apart(import, file, grew);
             continue;
         }
-        intake_report(intake,
-                      (ImportedCopy){INSTRUCTIONS_ID, file->path, own_path, .merged = merged});
+        import_note_copy(import,
+                         (ImportedCopy){INSTRUCTIONS_ID, file->path, own_path, .merged = merged});
         merged = true;
     }
-    write_files(intake, files);
+    write_files(import, files);
     return true;
 }

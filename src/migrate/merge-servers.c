@@ -56,11 +56,11 @@ add_server(Gathering *gathering, const Original *server, const char *tool)
 
 /* Whether an entry has to stay, and outfit would write a second one that hides it or doubles it. */
 static bool
-would_be_shadowed(const Intake *intake, const Original *server)
+would_be_shadowed(const Import *import, const Original *server)
 {
     const Target *target = NULL;
 
-    for (guint i = 1; server->fixed && (target = intake_target(intake, i)) != NULL; i++) {
+    for (guint i = 1; server->fixed && (target = import_target(import, i)) != NULL; i++) {
         const Route *route = target_route(target, KIND_MCP);
 
         if (route != NULL && strings_contain(server->tools, target->platform->id))
@@ -104,13 +104,14 @@ take_server(Gathering *gathering, Original *server, GHashTable *known)
         put_server(gathering, server, NULL, known);
     server->fixed |= has_no_variant;
 
-    bool withheld = variant == NULL && would_be_shadowed(gathering->intake, server);
+    bool withheld = variant == NULL && would_be_shadowed(gathering->import, server);
     server->item->setting->server.withheld = withheld;
     if (withheld || (differs && !has_no_variant))
         put_server(gathering, server, tool, known);
     server->handed_over = true;
     if (has_no_variant)
-        intake_report(gathering->intake, (ImportedCopy){server->id, server->path, .differs = true});
+        import_note_copy(gathering->import,
+                         (ImportedCopy){server->id, server->path, .differs = true});
     else
         gathering_report(gathering, server,
                          (ImportedCopy){.merged = base != NULL && !differs, .differs = differs});
@@ -121,7 +122,7 @@ merge_servers(Gathering *gathering)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GPtrArray *secrets = gathering->intake->report.secrets;
+    GPtrArray *secrets = gathering->import->report.secrets;
 
     for (guint i = 0; i < gathering->originals->len; i++) {
         Original *server = gathering->originals->pdata[i];
@@ -132,7 +133,7 @@ merge_servers(Gathering *gathering)
             put_server(gathering, server, server->item->only_for, known);
             continue;
         }
-        server->fixed |= redact_server(gathering->intake, server, variables);
+        server->fixed |= redact_server(gathering->import, server, variables);
         take_server(gathering, server, known);
         if (gathering->pieces->len == written)
             g_ptr_array_set_size(secrets, (int)told);

@@ -17,26 +17,26 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, gathering_clear)
 
 /* Of the names that the file can have, only the first that exists is read. */
 static char *
-find_own_file(const Intake *intake, Kind kind)
+find_own_file(const Import *import, Kind kind)
 {
     for (const KnownFile *known = KNOWN_FILES; known->name != NULL; known++) {
         g_autofree char *path = path_join(OWN_FOLDER, known->name);
 
-        if (known->kind == kind && intake_type(intake, path) == FS_FILE)
+        if (known->kind == kind && import_type(import, path) == FS_FILE)
             return g_steal_pointer(&path);
     }
     return path_join(OWN_FOLDER, settings_universal_path(kind));
 }
 
 static Gathering
-gather(Intake *intake, Kind kind)
+gather(Import *import, Kind kind)
 {
-    Gathering gathering = {intake, kind, find_own_file(intake, kind), g_ptr_array_new(),
+    Gathering gathering = {import, kind, find_own_file(import, kind), g_ptr_array_new(),
                            pieces_new()};
 
     for (Role role = ROLE_OWN; role <= ROLE_TOOL; role++) {
-        for (guint i = 0; i < intake->originals->len; i++) {
-            Original *original = intake->originals->pdata[i];
+        for (guint i = 0; i < import->originals->len; i++) {
+            Original *original = import->originals->pdata[i];
 
             if (original->role == role && original->item != NULL && original->item->kind == kind &&
                 !original->fetched)
@@ -64,7 +64,7 @@ gathering_report(const Gathering *gathering, Original *original, ImportedCopy co
     copy.item = original->id;
     copy.from = original->path;
     copy.to = gathering->path;
-    intake_report(gathering->intake, copy);
+    import_note_copy(gathering->import, copy);
 }
 
 static Digest
@@ -90,7 +90,7 @@ merge_elements(Gathering *gathering)
 
         if (gathering->kind == KIND_HOOK && original->role != ROLE_OWN &&
             hook_holds_secret(original->item)) {
-            intake_note(gathering->intake, NOTE_WARNING, original->path,
+            import_note(gathering->import, NOTE_WARNING, original->path,
                         "a hook is not imported, as it holds a secret");
             continue;
         }
@@ -148,8 +148,8 @@ write_pieces(const Gathering *gathering, GError **error)
 
     if (gathering->pieces->len == 0)
         return true;
-    if (!intake_read(gathering->intake, gathering->path, &before, error) ||
-        !intake_parse(gathering->intake, gathering->path, &document, error))
+    if (!import_read(gathering->import, gathering->path, &before, error) ||
+        !import_parse(gathering->import, gathering->path, &document, error))
         return false;
     for (guint i = 0; i < gathering->pieces->len; i++) {
         const Piece *piece = gathering->pieces->pdata[i];
@@ -163,20 +163,20 @@ write_pieces(const Gathering *gathering, GError **error)
     if (after == NULL)
         return false;
     g_autoptr(Content) content = content_new(after);
-    pending_put(gathering->intake->project->pending, gathering->path, before, content, false);
+    pending_put(gathering->import->project->pending, gathering->path, before, content, false);
     return true;
 }
 
 /* The file's lines come back as a section, so they make way for it. */
 static bool
-empty_ignore_file(Intake *intake, const Original *list, GError **error)
+empty_ignore_file(Import *import, const Original *list, GError **error)
 {
     const char *path = g_array_index(list->parts, Claim, 0).path;
     g_autoptr(GBytes) before = NULL;
 
-    if (!intake_read(intake, path, &before, error))
+    if (!import_read(import, path, &before, error))
         return false;
-    intake_write(intake, path, before, g_string_new(NULL));
+    import_write(import, path, before, g_string_new(NULL));
     return true;
 }
 
@@ -209,7 +209,7 @@ merge_ignore_lists(Gathering *gathering, GError **error)
             if (g_hash_table_add(known, patterns->pdata[k]) && list->role != ROLE_OWN)
                 g_string_append_printf(added, "%s\n", (const char *)patterns->pdata[k]);
         }
-        if (list->parts->len > 0 && i == 0 && !empty_ignore_file(gathering->intake, list, error))
+        if (list->parts->len > 0 && i == 0 && !empty_ignore_file(gathering->import, list, error))
             return false;
         if (added->len > size)
             gathering_report(gathering, list, (ImportedCopy){0});
@@ -217,21 +217,21 @@ merge_ignore_lists(Gathering *gathering, GError **error)
     }
     if (added->len == 0)
         return true;
-    if (!intake_read(gathering->intake, gathering->path, &before, error))
+    if (!import_read(gathering->import, gathering->path, &before, error))
         return false;
     g_autofree char *kept = plain_text(slice_of_bytes(before));
     g_string_prepend(g_string_prepend(added, *kept == '\0' ? "" : "\n"), kept);
-    intake_write(gathering->intake, gathering->path, before, g_steal_pointer(&added));
+    import_write(gathering->import, gathering->path, before, g_steal_pointer(&added));
     return true;
 }
 
 bool
-merge_settings(Intake *intake, GError **error)
+merge_settings(Import *import, GError **error)
 {
-    g_auto(Gathering) servers = gather(intake, KIND_MCP);
-    g_auto(Gathering) hooks = gather(intake, KIND_HOOK);
-    g_auto(Gathering) permissions = gather(intake, KIND_PERMISSION);
-    g_auto(Gathering) ignore = gather(intake, KIND_IGNORE);
+    g_auto(Gathering) servers = gather(import, KIND_MCP);
+    g_auto(Gathering) hooks = gather(import, KIND_HOOK);
+    g_auto(Gathering) permissions = gather(import, KIND_PERMISSION);
+    g_auto(Gathering) ignore = gather(import, KIND_IGNORE);
 
     merge_servers(&servers);
     merge_elements(&hooks);

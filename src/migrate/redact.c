@@ -1,12 +1,12 @@
 /* Keeps literal secrets out of own content, which is committed. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/secrets.h"
 #include "dialect/reference.h"
 #include "dialect/setting.h"
 
 typedef struct {
-    Intake *intake;
+    Import *import;
     const Original *original;
     GHashTable *taken;
     GPtrArray *used; /* The variables that this copy has been given. */
@@ -43,7 +43,7 @@ choose_variable(Redaction *redaction, const char *hint, bool is_variable)
         ImportedSecret secret = {g_strdup(redaction->original->id), g_strdup(name),
                                  g_strdup(redaction->original->path)};
 
-        g_ptr_array_add(redaction->intake->report.secrets, g_memdup2(&secret, sizeof secret));
+        g_ptr_array_add(redaction->import->report.secrets, g_memdup2(&secret, sizeof secret));
     }
     return name;
 }
@@ -116,11 +116,11 @@ redact_node(Redaction *redaction, Node *node, bool in_environment)
 }
 
 bool
-redact_server(Intake *intake, const Original *original, GHashTable *taken)
+redact_server(Import *import, const Original *original, GHashTable *taken)
 {
     Server *server = &original->item->setting->server;
     g_autoptr(GPtrArray) used = strings_new();
-    Redaction redaction = {intake, original, taken, used};
+    Redaction redaction = {import, original, taken, used};
 
     redact_node(&redaction, server->env, true);
     redact_node(&redaction, server->headers, false);

@@ -1,12 +1,12 @@
 /* Finds the rules, commands, agents, skills and plain files that a route leads from. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "package/layout.h"
 #include "platform/transform.h"
 
 typedef struct {
-    Intake *intake;
+    Import *import;
     const Route *route;
     Role role;
     const char *tool;
@@ -15,7 +15,7 @@ typedef struct {
 static void
 skip(const Scan *scan, const GError *problem)
 {
-    notes_add(scan->intake->workspace->notes, NOTE_WARNING, NULL, NULL, "not imported: %s",
+    notes_add(scan->import->workspace->notes, NOTE_WARNING, NULL, NULL, "not imported: %s",
               problem->message);
 }
 
@@ -26,13 +26,13 @@ visit(const Scan *scan, const char *path, Place *place, char **key)
 {
     Original *known = NULL;
 
-    if (!intake_find(scan->intake, path, place))
+    if (!import_find(scan->import, path, place))
         return false;
     *key = g_strconcat(kind_key(scan->route->kind), ":", place->path, NULL);
-    if (!g_hash_table_lookup_extended(scan->intake->by_place, *key, NULL, (gpointer *)&known)) {
-        g_hash_table_insert(scan->intake->by_place, g_strdup(*key), NULL);
-        return path_is_claimable(scan->intake->workspace->scope, place->path) &&
-               !intake_is_claimed(scan->intake, path);
+    if (!g_hash_table_lookup_extended(scan->import->by_place, *key, NULL, (gpointer *)&known)) {
+        g_hash_table_insert(scan->import->by_place, g_strdup(*key), NULL);
+        return path_is_claimable(scan->import->workspace->scope, place->path) &&
+               !import_is_claimed(scan->import, path);
     }
     if (known != NULL && scan->tool != NULL) {
         strings_add_once(known->tools, scan->tool);
@@ -44,7 +44,7 @@ visit(const Scan *scan, const char *path, Place *place, char **key)
 static Content *
 content_at(const Scan *scan, const Place *place)
 {
-    g_autofree char *absolute = workspace_path(scan->intake->workspace, place->path);
+    g_autofree char *absolute = workspace_path(scan->import->workspace, place->path);
 
     return content_new_file(absolute, place->stamp.size);
 }
@@ -58,12 +58,12 @@ is_executable(const Place *place)
 static Original *
 add_original(const Scan *scan, Item *item, const char *path, const char *key)
 {
-    Original *original = intake_add(scan->intake, scan->role, item, path);
+    Original *original = import_add(scan->import, scan->role, item, path);
 
     original->route = scan->role == ROLE_TOOL ? scan->route : NULL;
     if (scan->tool != NULL)
         strings_add_once(original->tools, scan->tool);
-    g_hash_table_insert(scan->intake->by_place, g_strdup(key), original);
+    g_hash_table_insert(scan->import->by_place, g_strdup(key), original);
     return original;
 }
 
@@ -129,7 +129,7 @@ add_skill_files(const Scan *scan, Original *skill, const GPtrArray *files, GErro
         const char *below = path_below(files->pdata[i], skill->path);
         Place place;
 
-        intake_find(scan->intake, files->pdata[i], &place);
+        import_find(scan->import, files->pdata[i], &place);
         g_autoptr(Content) content = content_at(scan, &place);
         if (!add_file_part(skill, files->pdata[i], &place, content, error))
             return false;
@@ -148,7 +148,7 @@ scan_skill(const Scan *scan, const char *folder, const char *file, GError **erro
 
     if (!visit(scan, file, &place, &key))
         return true;
-    if (!intake_list(scan->intake, folder, files))
+    if (!import_list(scan->import, folder, files))
         return fail_at(error, E_INVALID, folder, 0,
                        "holds a repository, or a link that cannot be followed");
 
@@ -161,15 +161,15 @@ scan_skill(const Scan *scan, const char *folder, const char *file, GError **erro
     Original *skill = add_original(scan, g_steal_pointer(&item), folder, key);
     if (add_skill_files(scan, skill, files, error))
         return true;
-    g_hash_table_insert(scan->intake->by_place, g_strdup(key), NULL);
-    g_ptr_array_remove_index(scan->intake->originals, scan->intake->originals->len - 1);
+    g_hash_table_insert(scan->import->by_place, g_strdup(key), NULL);
+    g_ptr_array_remove_index(scan->import->originals, scan->import->originals->len - 1);
     return false;
 }
 
 static void
 scan_skills(const Scan *scan, const char *parent, guint depth)
 {
-    g_autofree char *absolute = workspace_path(scan->intake->workspace, parent);
+    g_autofree char *absolute = workspace_path(scan->import->workspace, parent);
     g_autoptr(GPtrArray) names = fs_list(absolute, NULL);
 
     for (guint i = 0; i < length_of(names); i++) {
@@ -179,23 +179,23 @@ scan_skills(const Scan *scan, const char *parent, guint depth)
         g_autoptr(GError) problem = NULL;
         Place place;
 
-        if (*name == '.' || !path_is_safe(name) || !intake_find(scan->intake, folder, &place))
+        if (*name == '.' || !path_is_safe(name) || !import_find(scan->import, folder, &place))
             continue;
-        if (intake_type(scan->intake, file) != FS_FILE && depth > 1)
+        if (import_type(scan->import, file) != FS_FILE && depth > 1)
             scan_skills(scan, folder, depth - 1);
-        else if (intake_type(scan->intake, file) == FS_FILE &&
+        else if (import_type(scan->import, file) == FS_FILE &&
                  !scan_skill(scan, folder, file, &problem))
             skip(scan, problem);
     }
 }
 
 void
-scan_prose(Intake *intake, const Route *route, Role role, const char *tool)
+scan_prose(Import *import, const Route *route, Role role, const char *tool)
 {
     enum {
         NESTED_SKILLS = 4
     };
-    const Scan scan = {intake, route, role, tool};
+    const Scan scan = {import, route, role, tool};
 
     /* A list in a config is the tool's own affair. */
     if (node_get(route->options, "element_of") != NULL)
@@ -205,12 +205,12 @@ scan_prose(Intake *intake, const Route *route, Role role, const char *tool)
         g_autoptr(GPtrArray) files = strings_new();
         Place place;
 
-        if (*folder == '\0' || !intake_find(intake, folder, &place))
+        if (*folder == '\0' || !import_find(import, folder, &place))
             continue;
         if (route->kind == KIND_SKILL)
             scan_skills(&scan, folder, role == ROLE_MASTER ? NESTED_SKILLS : 1);
         else
-            intake_list(intake, folder, files);
+            import_list(import, folder, files);
         for (guint k = 0; k < files->len; k++) {
             g_autoptr(GError) problem = NULL;
 
@@ -221,14 +221,14 @@ scan_prose(Intake *intake, const Route *route, Role role, const char *tool)
 }
 
 guint
-scan_masters(Intake *intake, Kind kind, const char *folder, const char *suffix)
+scan_masters(Import *import, Kind kind, const char *folder, const char *suffix)
 {
-    guint first = intake->originals->len;
+    guint first = import->originals->len;
     g_autoptr(GPtrArray) from = strings_new();
     g_autofree char *to = g_strconcat(kind_key(kind), "/**/*.md", NULL);
 
     g_ptr_array_add(from, g_strconcat(folder, "/**/*", suffix, NULL));
-    scan_prose(intake, &(Route){.kind = kind, .from = from, .to = to, .dialect = kind_key(kind)},
+    scan_prose(import, &(Route){.kind = kind, .from = from, .to = to, .dialect = kind_key(kind)},
                ROLE_MASTER, NULL);
     return first;
 }

@@ -1,6 +1,6 @@
 /* Finds the servers, hooks, permission rules and ignore lists in a tool's config. Each entry is
  * read on its own, so that it is known which one an item came from. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/path.h"
 #include "dialect/reader.h"
@@ -10,7 +10,7 @@
 #include "state/found.h"
 
 typedef struct {
-    Intake *intake;
+    Import *import;
     const Route *route;
     const char *tool;
     const char *path;
@@ -32,7 +32,7 @@ static GHashTable *
 find_claimed(const Config *config)
 {
     g_autoptr(GPtrArray) claims =
-        ledger_claims_at(config->intake->project->ledger, config->path, NULL);
+        ledger_claims_at(config->import->project->ledger, config->path, NULL);
     g_autoptr(SharedFile) file = shared_file_new(config->path, config->text);
     GHashTable *claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -68,7 +68,7 @@ document_of_part(const Config *config, const char *const *key, const Node *value
 static Original *
 add_setting(const Config *config, Item *item)
 {
-    Original *original = intake_add(config->intake, ROLE_TOOL, item, config->path);
+    Original *original = import_add(config->import, ROLE_TOOL, item, config->path);
 
     original->route = config->route;
     if (config->tool != NULL)
@@ -99,7 +99,7 @@ read_part(const Config *config, const Node *value, bool is_element)
     if (notes_list(problems)->len > 0) {
         g_autofree char *place = g_strdup_printf("%s:%u", config->path, value->line);
 
-        intake_note(config->intake, NOTE_WARNING, place,
+        import_note(config->import, NOTE_WARNING, place,
                     "not imported: outfit cannot read all of it");
     } else if (items->len == 1) {
         Original *original = add_setting(config, g_ptr_array_steal_index(items, 0));
@@ -198,24 +198,24 @@ parse_config(Config *config, GError **error)
 }
 
 static bool
-scan_config(Intake *intake, const Route *route, const char *tool, const char *path, GError **error)
+scan_config(Import *import, const Route *route, const char *tool, const char *path, GError **error)
 {
     bool is_lines = format_of_path(path) == FORMAT_NONE;
     g_autoptr(GBytes) text = NULL;
     Place place;
 
     /* Code is no config, and an ignore list in a config is a set of permission rules. */
-    if (is_lines != (route->kind == KIND_IGNORE) || !intake_find(intake, path, &place))
+    if (is_lines != (route->kind == KIND_IGNORE) || !import_find(import, path, &place))
         return true;
     g_autofree char *key = g_strconcat(kind_key(route->kind), ":", place.path, NULL);
-    if (!g_hash_table_insert(intake->by_place, g_steal_pointer(&key), NULL))
+    if (!g_hash_table_insert(import->by_place, g_steal_pointer(&key), NULL))
         return true;
-    if (!intake_read(intake, path, &text, error))
+    if (!import_read(import, path, &text, error))
         return false;
     if (text == NULL)
         return true;
 
-    Config config = {intake, route, tool, path, .real = place.path, .text = text};
+    Config config = {import, route, tool, path, .real = place.path, .text = text};
     if (is_lines)
         return read_lines(&config, error);
     g_autoptr(Node) document = parse_config(&config, error);
@@ -226,43 +226,43 @@ scan_config(Intake *intake, const Route *route, const char *tool, const char *pa
 }
 
 bool
-scan_settings(Intake *intake, const Route *route, const char *tool, GError **error)
+scan_settings(Import *import, const Route *route, const char *tool, GError **error)
 {
     g_autoptr(GPtrArray) files = strings_new();
 
-    if (route->kind == KIND_PERMISSION && !intake->options.permissions)
+    if (route->kind == KIND_PERMISSION && !import->options.permissions)
         return true;
     for (guint i = 0; i < route->from->len; i++) {
         g_autofree char *place = pattern_folder(route->from->pdata[i]);
 
         if (*place != '\0')
-            intake_list(intake, place, files);
+            import_list(import, place, files);
     }
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *universal = route_map(route, files->pdata[i]);
 
-        if (universal != NULL && !scan_config(intake, route, tool, files->pdata[i], error))
+        if (universal != NULL && !scan_config(import, route, tool, files->pdata[i], error))
             return false;
     }
     return true;
 }
 
 bool
-scan_master_settings(Intake *intake, Kind kind, const char *path, const Node *document,
+scan_master_settings(Import *import, Kind kind, const char *path, const Node *document,
                      GError **error)
 {
     g_autoptr(GBytes) text = NULL;
     g_autoptr(GPtrArray) items = items_new();
 
-    if (document == NULL && !intake_read(intake, path, &text, error))
+    if (document == NULL && !import_read(import, path, &text, error))
         return false;
     if (document == NULL && text == NULL)
         return true;
     g_autoptr(Content) content = text == NULL ? NULL : content_new(text);
     g_autoptr(Item) file = item_new(kind, "", path, content);
-    if (!settings_read(file, document, NULL, items, intake->workspace->notes, error))
+    if (!settings_read(file, document, NULL, items, import->workspace->notes, error))
         return false;
     for (guint i = 0; i < items->len; i++)
-        intake_add(intake, ROLE_MASTER, g_steal_pointer(&items->pdata[i]), path);
+        import_add(import, ROLE_MASTER, g_steal_pointer(&items->pdata[i]), path);
     return true;
 }

@@ -1,5 +1,5 @@
 /* What the steps of an import share. */
-#include "migrate/intake.h"
+#include "migrate/import-private.h"
 
 #include "base/limits.h"
 #include "base/path.h"
@@ -42,12 +42,12 @@ secret_free(ImportedSecret *secret)
     g_free(secret);
 }
 
-Intake *
-intake_new(ImportOptions options)
+Import *
+import_new(ImportOptions options)
 {
-    Intake *intake = g_new(Intake, 1);
+    Import *import = g_new(Import, 1);
 
-    *intake = (Intake){
+    *import = (Import){
         .options = options,
         .report.predecessors = strings_new(),
         .report.packages = strings_new(),
@@ -64,29 +64,29 @@ intake_new(ImportOptions options)
         .sections = strings_new(),
         .emptied = strings_new(),
     };
-    return intake;
+    return import;
 }
 
 void
-intake_free(Intake *intake)
+import_free(Import *import)
 {
     GPtrArray *lists[] = {
-        intake->report.predecessors, intake->report.packages, intake->report.copies,
-        intake->report.secrets,      intake->platform_ids,    intake->renewed,
-        intake->originals,           intake->main_texts,      intake->generated_texts,
-        intake->shared_texts,        intake->sections,        intake->emptied,
+        import->report.predecessors, import->report.packages, import->report.copies,
+        import->report.secrets,      import->platform_ids,    import->renewed,
+        import->originals,           import->main_texts,      import->generated_texts,
+        import->shared_texts,        import->sections,        import->emptied,
     };
 
     for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
-    g_hash_table_unref(intake->by_place);
-    g_hash_table_unref(intake->fetched);
-    places_free(intake->places);
-    g_free(intake);
+    g_hash_table_unref(import->by_place);
+    g_hash_table_unref(import->fetched);
+    places_free(import->places);
+    g_free(import);
 }
 
 Original *
-intake_add(Intake *intake, Role role, Item *item, const char *path)
+import_add(Import *import, Role role, Item *item, const char *path)
 {
     Original *original = g_new(Original, 1);
 
@@ -99,7 +99,7 @@ intake_add(Intake *intake, Role role, Item *item, const char *path)
         .parts = g_array_new(FALSE, FALSE, sizeof(Claim)),
     };
     g_array_set_clear_func(original->parts, part_clear);
-    g_ptr_array_add(intake->originals, original);
+    g_ptr_array_add(import->originals, original);
     return original;
 }
 
@@ -123,9 +123,9 @@ original_add_part(Original *original, OutputKind kind, const char *path, const c
 }
 
 void
-intake_add_leftover(Intake *intake, const char *id, const char *tool, const Claim *part)
+import_add_leftover(Import *import, const char *id, const char *tool, const Claim *part)
 {
-    Original *leftover = intake_add(intake, ROLE_TOOL, NULL, part->path);
+    Original *leftover = import_add(import, ROLE_TOOL, NULL, part->path);
 
     leftover->id = g_strdup(id);
     leftover->handed_over = leftover->generated = true;
@@ -134,54 +134,54 @@ intake_add_leftover(Intake *intake, const char *id, const char *tool, const Clai
 }
 
 const Target *
-intake_target(const Intake *intake, guint index)
+import_target(const Import *import, guint index)
 {
-    return index < intake->targets->list->len ? intake->targets->list->pdata[index] : NULL;
+    return index < import->targets->list->len ? import->targets->list->pdata[index] : NULL;
 }
 
 void
-intake_note(const Intake *intake, NoteLevel level, const char *subject, const char *text)
+import_note(const Import *import, NoteLevel level, const char *subject, const char *text)
 {
-    notes_add(intake->workspace->notes, level, NULL, subject, "%s", text);
+    notes_add(import->workspace->notes, level, NULL, subject, "%s", text);
 }
 
 bool
-intake_find(const Intake *intake, const char *path, Place *place)
+import_find(const Import *import, const char *path, Place *place)
 {
-    if (places_find(intake->places, path, place, NULL))
+    if (places_find(import->places, path, place, NULL))
         return true;
-    intake_note(intake, NOTE_WARNING, path, "not imported: a link leads out of the project");
+    import_note(import, NOTE_WARNING, path, "not imported: a link leads out of the project");
     return false;
 }
 
 FsType
-intake_type(const Intake *intake, const char *path)
+import_type(const Import *import, const char *path)
 {
     Place place;
 
-    return places_find(intake->places, path, &place, NULL) ? place.stamp.type : FS_ABSENT;
+    return places_find(import->places, path, &place, NULL) ? place.stamp.type : FS_ABSENT;
 }
 
 bool
-intake_read(const Intake *intake, const char *path, GBytes **bytes, GError **error)
+import_read(const Import *import, const char *path, GBytes **bytes, GError **error)
 {
     Place place;
 
     *bytes = NULL;
-    if (!intake_find(intake, path, &place) || place.stamp.type != FS_FILE)
+    if (!import_find(import, path, &place) || place.stamp.type != FS_FILE)
         return true;
-    g_autofree char *absolute = workspace_path(intake->workspace, place.path);
+    g_autofree char *absolute = workspace_path(import->workspace, place.path);
     *bytes = fs_read(absolute, LIMIT_CONFIG_BYTES, error);
     return *bytes != NULL;
 }
 
 bool
-intake_parse(const Intake *intake, const char *path, Node **document, GError **error)
+import_parse(const Import *import, const char *path, Node **document, GError **error)
 {
     g_autoptr(GBytes) text = NULL;
 
     *document = NULL;
-    if (!intake_read(intake, path, &text, error))
+    if (!import_read(import, path, &text, error))
         return false;
     if (text != NULL)
         *document = document_parse(config_format(path), slice_of_bytes(text), path, error);
@@ -190,11 +190,11 @@ intake_parse(const Intake *intake, const char *path, Node **document, GError **e
 
 /* `entered` holds the real paths of the folders on the way here. */
 static bool
-list_below(const Intake *intake, const char *path, GPtrArray *entered, GPtrArray *paths)
+list_below(const Import *import, const char *path, GPtrArray *entered, GPtrArray *paths)
 {
     Place place;
 
-    if (!intake_find(intake, path, &place))
+    if (!import_find(import, path, &place))
         return false;
     if (place.stamp.type == FS_FILE)
         g_ptr_array_add(paths, g_strdup(path));
@@ -204,7 +204,7 @@ list_below(const Intake *intake, const char *path, GPtrArray *entered, GPtrArray
         if (path_below(entered->pdata[i], place.path) != NULL)
             return false;
     }
-    g_autofree char *absolute = workspace_path(intake->workspace, place.path);
+    g_autofree char *absolute = workspace_path(import->workspace, place.path);
     g_autoptr(GPtrArray) names = fs_list(absolute, NULL);
     bool complete = names != NULL && paths->len <= LIMIT_PACKAGE_FILES;
 
@@ -212,67 +212,67 @@ list_below(const Intake *intake, const char *path, GPtrArray *entered, GPtrArray
     for (guint i = 0; i < length_of(names) && paths->len <= LIMIT_PACKAGE_FILES; i++) {
         g_autofree char *child = path_join(path, names->pdata[i]);
 
-        complete &= path_is_safe(names->pdata[i]) && list_below(intake, child, entered, paths);
+        complete &= path_is_safe(names->pdata[i]) && list_below(import, child, entered, paths);
     }
     g_ptr_array_remove_index(entered, entered->len - 1);
     return complete;
 }
 
 bool
-intake_list(const Intake *intake, const char *folder, GPtrArray *paths)
+import_list(const Import *import, const char *folder, GPtrArray *paths)
 {
     g_autoptr(GPtrArray) entered = strings_new();
 
     g_ptr_array_add(entered, path_parent(folder));
-    return list_below(intake, folder, entered, paths);
+    return list_below(import, folder, entered, paths);
 }
 
 bool
-intake_is_claimed(const Intake *intake, const char *path)
+import_is_claimed(const Import *import, const char *path)
 {
-    g_autoptr(GPtrArray) claims = ledger_claims_at(intake->project->ledger, path, NULL);
+    g_autoptr(GPtrArray) claims = ledger_claims_at(import->project->ledger, path, NULL);
 
     return length_of(claims) > 0;
 }
 
 void
-intake_write(const Intake *intake, const char *path, GBytes *before, GString *text)
+import_write(const Import *import, const char *path, GBytes *before, GString *text)
 {
     g_autoptr(Content) content = text == NULL ? NULL : content_new_take(text);
 
-    pending_put(intake->project->pending, path, before, content, false);
+    pending_put(import->project->pending, path, before, content, false);
 }
 
 void
-intake_report(Intake *intake, ImportedCopy copy)
+import_note_copy(Import *import, ImportedCopy copy)
 {
     copy.item = g_strdup(copy.item);
     copy.from = g_strdup(copy.from);
     copy.to = g_strdup(copy.to);
-    g_ptr_array_add(intake->report.copies, g_memdup2(&copy, sizeof copy));
+    g_ptr_array_add(import->report.copies, g_memdup2(&copy, sizeof copy));
 }
 
 bool
-intake_depends_on(const Intake *intake, const Source *source)
+import_depends_on(const Import *import, const Source *source)
 {
-    const GPtrArray *listed = intake->project->manifest->dependencies;
+    const GPtrArray *listed = import->project->manifest->dependencies;
 
     for (guint i = 0; i < listed->len; i++) {
-        if (address_same(intake->workspace, ((const Dependency *)listed->pdata[i])->source, source))
+        if (address_same(import->workspace, ((const Dependency *)listed->pdata[i])->source, source))
             return true;
     }
     return false;
 }
 
 bool
-intake_depend(Intake *intake, const Dependency *dependency, const char *revision, GError **error)
+import_depend(Import *import, const Dependency *dependency, const char *revision, GError **error)
 {
-    Manifest *manifest = intake->project->manifest;
+    Manifest *manifest = import->project->manifest;
     g_autoptr(GPtrArray) added = dependencies_new();
 
     if (!source_check(dependency->source, error))
         return false;
-    if (intake_depends_on(intake, dependency->source))
+    if (import_depends_on(import, dependency->source))
         return true;
     Dependency *copy = dependency_copy(dependency);
     g_ptr_array_add(added, copy);
@@ -281,8 +281,8 @@ intake_depend(Intake *intake, const Dependency *dependency, const char *revision
         copy->name = g_strdup_printf("%s-%u", dependency->name, number);
     }
     if (revision != NULL)
-        resolver_start_from(intake->project->resolver, copy->source, revision);
-    strings_add_once(intake->report.packages, copy->name);
+        resolver_start_from(import->project->resolver, copy->source, revision);
+    strings_add_once(import->report.packages, copy->name);
     return manifest_put(manifest, added, error);
 }
 

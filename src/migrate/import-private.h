@@ -29,7 +29,7 @@ typedef struct {
     bool fixed;       /* Never removed: it holds what exists nowhere else, or a link leads to it. */
 } Original;
 
-struct Intake {
+struct Import {
     ImportOptions options;
     ImportReport report;
     GPtrArray *platform_ids; /* Empty unless they are more than an install would choose. */
@@ -50,43 +50,43 @@ struct Intake {
     GPtrArray *emptied;         /* The root files that go, unless a section is written to them. */
 };
 
-/* intake.c */
+/* import-state.c */
 
-Original *intake_add(Intake *intake, Role role, Item *item, const char *path); /* Takes `item`. */
+Original *import_add(Import *import, Role role, Item *item, const char *path); /* Takes `item`. */
 void original_add_part(Original *original, OutputKind kind, const char *path, const char *address,
                        const Digest *digest);
 char *part_identity(const Claim *part); /* Equal for two claims on the same thing. */
 
 /* Has a file, entry or element of another installer's go once `tool` has the own item `id`. */
-void intake_add_leftover(Intake *intake, const char *id, const char *tool, const Claim *part);
+void import_add_leftover(Import *import, const char *id, const char *tool, const Claim *part);
 
 /* The first is no tool's. NULL past the last. */
-const Target *intake_target(const Intake *intake, guint index);
+const Target *import_target(const Import *import, guint index);
 
 /* Where `path` leads. False, with a warning, if that is outside the project. */
-bool intake_find(const Intake *intake, const char *path, Place *place);
-FsType intake_type(const Intake *intake, const char *path);
+bool import_find(const Import *import, const char *path, Place *place);
+FsType import_type(const Import *import, const char *path);
 
 /* Give true and NULL where there is no such file. */
-bool intake_read(const Intake *intake, const char *path, GBytes **bytes, GError **error);
-bool intake_parse(const Intake *intake, const char *path, Node **document, GError **error);
+bool import_read(const Import *import, const char *path, GBytes **bytes, GError **error);
+bool import_parse(const Import *import, const char *path, Node **document, GError **error);
 
 /* Adds the files below `folder`, through links. False if any had to be left out. */
-bool intake_list(const Intake *intake, const char *folder, GPtrArray *paths);
+bool import_list(const Import *import, const char *folder, GPtrArray *paths);
 
-bool intake_is_claimed(const Intake *intake, const char *path);
+bool import_is_claimed(const Import *import, const char *path);
 
 /* Takes `text`, which is NULL to remove the file. */
-void intake_write(const Intake *intake, const char *path, GBytes *before, GString *text);
+void import_write(const Import *import, const char *path, GBytes *before, GString *text);
 
-void intake_note(const Intake *intake, NoteLevel level, const char *subject, const char *text);
-void intake_report(Intake *intake, ImportedCopy copy); /* Copies. */
+void import_note(const Import *import, NoteLevel level, const char *subject, const char *text);
+void import_note_copy(Import *import, ImportedCopy copy); /* Copies. */
 
-bool intake_depends_on(const Intake *intake, const Source *source);
+bool import_depends_on(const Import *import, const Source *source);
 
 /* Adds a copy of `dependency` to the manifest, unless that has its source. `revision` may be NULL.
  */
-bool intake_depend(Intake *intake, const Dependency *dependency, const char *revision,
+bool import_depend(Import *import, const Dependency *dependency, const char *revision,
                    GError **error);
 
 /* `text` trimmed, with LF line ends and no BOM. */
@@ -94,15 +94,15 @@ char *plain_text(Slice text);
 
 /* scan-prose.c and scan-settings.c. `tool` may be NULL. Broken items are named and left. */
 
-void scan_prose(Intake *intake, const Route *route, Role role, const char *tool);
-bool scan_settings(Intake *intake, const Route *route, const char *tool, GError **error);
+void scan_prose(Import *import, const Route *route, Role role, const char *tool);
+bool scan_settings(Import *import, const Route *route, const char *tool, GError **error);
 
 /* Reads another installer's folder of `kind`, whose files end in `suffix`. Returns the index of
  * the first Original that this added. */
-guint scan_masters(Intake *intake, Kind kind, const char *folder, const char *suffix);
+guint scan_masters(Import *import, Kind kind, const char *folder, const char *suffix);
 
 /* Adds as masters the settings in `document` or, if that is NULL, in the file, if there is one. */
-bool scan_master_settings(Intake *intake, Kind kind, const char *path, const Node *document,
+bool scan_master_settings(Import *import, Kind kind, const char *path, const Node *document,
                           GError **error);
 
 /* likeness.c */
@@ -121,20 +121,20 @@ Content *prose_to_keep(const Original *original, const char **suffix);
 
 /* Replaces each literal secret in a server by a reference, and reports it. False if it has none.
  * `taken` maps the variables that are in use to the server that uses them. */
-bool redact_server(Intake *intake, const Original *original, GHashTable *taken);
+bool redact_server(Import *import, const Original *original, GHashTable *taken);
 bool hook_holds_secret(const Item *item);
 
 /* merge-*.c: from originals to pending own content. The root files come first. */
 
-bool merge_root_files(Intake *intake, GError **error);
-void merge_prose(Intake *intake);
-bool merge_settings(Intake *intake, GError **error);
+bool merge_root_files(Import *import, GError **error);
+void merge_prose(Import *import);
+bool merge_settings(Import *import, GError **error);
 
 /* Whether `text` holds nothing but what the own AGENTS.md has, or another installer generated. */
-bool is_root_text(const Intake *intake, Slice text);
+bool is_root_text(const Import *import, Slice text);
 
 /* handover.c: until the outputs are known, keeps the originals from counting as clashes. */
-void handover_reserve(const Intake *intake, Wish *wish);
+void handover_reserve(const Import *import, Wish *wish);
 
 /* Another installer. */
 typedef struct {
@@ -144,7 +144,7 @@ typedef struct {
     const char *folder;
     const char *const *tool_keys; /* The keys of the config that name tools. May be NULL. */
     /* Runs once the tools' copies are scanned. `config` is NULL without the file. */
-    bool (*take_over)(Intake *intake, const Node *config, GError **error);
+    bool (*take_over)(Import *import, const Node *config, GError **error);
 } Predecessor;
 
 extern const Predecessor FROM_APM;
