@@ -1,6 +1,7 @@
 #include "author/intake.h"
 #include "author/manifests.h"
 #include "cli/authoring.h"
+#include "installer/opkg/takeover.h"
 
 static bool
 author(Invocation *call, Studio *studio, Changeset *changes, GError **error)
@@ -33,7 +34,7 @@ author(Invocation *call, Studio *studio, Changeset *changes, GError **error)
 static bool
 run(Invocation *call, GError **error)
 {
-    return authoring_run(call, author, error);
+    return takeover_check_done(call->workspace, error) && authoring_run(call, author, error);
 }
 
 static const Option OPTIONS[] = {

@@ -1,5 +1,6 @@
 #include "author/items.h"
 #include "cli/authoring.h"
+#include "installer/opkg/takeover.h"
 
 static bool
 author(Invocation *call, Studio *studio, Changeset *changes, GError **error)
@@ -19,7 +20,7 @@ author(Invocation *call, Studio *studio, Changeset *changes, GError **error)
 static bool
 run(Invocation *call, GError **error)
 {
-    return authoring_run(call, author, error);
+    return takeover_check_done(call->workspace, error) && authoring_run(call, author, error);
 }
 
 static const Option OPTIONS[] = {

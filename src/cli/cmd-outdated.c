@@ -1,4 +1,5 @@
 #include "cli/print.h"
+#include "installer/opkg/takeover.h"
 #include "package/resolve.h"
 
 #define SHORT_REVISION 7
@@ -87,7 +88,7 @@ run(Invocation *call, GError **error)
     g_autoptr(Manifest) manifest = manifest_load(call->workspace, error);
     g_autoptr(Lock) lock = manifest == NULL ? NULL : lock_load(call->workspace, error);
 
-    if (lock == NULL)
+    if (lock == NULL || !takeover_check_done(call->workspace, error))
         return false;
     g_autoptr(Resolver) resolver = resolver_new(call->workspace, lock);
     g_autoptr(Resolution) resolution = resolver_resolve(resolver, manifest, &options, error);

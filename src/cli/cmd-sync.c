@@ -3,6 +3,7 @@
 #include "author/sync.h"
 #include "cli/authoring.h"
 #include "cli/reconcile.h"
+#include "installer/opkg/takeover.h"
 
 static bool
 pushes(const Invocation *call)
@@ -96,7 +97,8 @@ author(Invocation *call, Studio *studio, Changeset *changes, GError **error)
     if (!pushes(call) && !pulls(call))
         return fail(error, E_USAGE,
                     "--push and --pull exclude each other\nWith neither, sync does both.");
-    if (!read_winner(call, &push.winner, error))
+    if (!read_winner(call, &push.winner, error) ||
+        (pushes(call) && !takeover_check_done(call->workspace, error)))
         return false;
     if (!focus_on(&focus, studio->project, argument_at(call, with_path),
                   option_values(call, "platforms"), with_path ? NULL : error))

@@ -58,11 +58,13 @@ run(Invocation *call, GError **error)
     for (guint i = 0, next = 0; i < claims->len; i++) {
         const Drift *drift = next < drifts->len ? drifts->pdata[next] : NULL;
         bool has_drifted = drift != NULL && drift->claim == claims->pdata[i];
+        const char *state = has_drifted ? drift_kind_name(drift->kind) : "in sync";
 
         if (i > 0)
             print_gap(call);
         explain(call, inspection.project, claims->pdata[i],
-                has_drifted ? drift_kind_name(drift->kind) : "in sync", list);
+                inspection.project->has_opkg_index ? "not taken over from OpenPackage yet" : state,
+                list);
         next += has_drifted;
     }
     return true;

@@ -146,6 +146,79 @@ ROWS = [
     ("config --profile p --api-key KEY; config --delete p", f"!{STORE}/credentials:[p]"),
     ("login --profile p", "ABCD-1234", f"{STORE}/credentials:{Registry.KEY}"),
     ("login --profile p --api-key KEY; logout --profile p", f"!{STORE}/credentials:{Registry.KEY}"),
+    # sync, and its older names
+    (f"{EDITED} sync -y", f"{SOURCE}:Mine."),
+    (f"{EDITED} sync kit --push", f"{SOURCE}:Mine."),
+    (f"{EDITED} sync --dry-run --json", '"success": true', f"{SOURCE}:tabs"),
+    (f"{EDITED} sync kit --platforms cursor", f"{SOURCE}:tabs"),
+    (f"{INSTALLED} {SOURCE} < New.; sync --pull", f"{STYLE}:New."),
+    (f"install KIT -g --platforms claude; ../home/{STYLE} < Mine.; sync -g", f"{SOURCE}:Mine."),
+    *(
+        (f"{DIVERGED} sync kit {flag}", f"{SOURCE}:Mine.")
+        for flag in ("--conflicts workspace", "-f", "--force")
+    ),
+    (f"{DIVERGED} sync kit --conflicts source", f"{STYLE}:Theirs."),
+    (f"{DIVERGED} sync kit --conflicts skip", f"{STYLE}:Mine.", f"{SOURCE}:Theirs."),
+    (f"{EDITED} sync kit --conflicts auto", f"{SOURCE}:Mine."),
+    (f"{EDITED} save kit --apply", f"{SOURCE}:Mine."),
+    (f"{DIVERGED} s kit -f", f"{SOURCE}:Mine."),
+    (f"{EDITED} save kit --platform-specific", "../packages/kit/rules/style.claude.md:Mine."),
+    (f"{INSTALLED} {OWN} < Own.; save kit {OWN}", "../packages/kit/rules/own.md:Own."),
+    (f"{INSTALLED} {SOURCE} < New.; apply kit", f"{STYLE}:New."),
+    (f"{INSTALLED} {SOURCE} < New.; apply --dry-run", f"{STYLE}:tabs"),
+    (f"{EDITED} apply kit -f", f"{STYLE}:tabs"),
+    # new, add, remove, move, set, schema
+    ("new mine", f"{STORE}/packages/mine/openpackage.yml:name: mine"),
+    ("new mine --scope global", f"{STORE}/packages/mine/openpackage.yml:"),
+    ("new mine --scope root", "openpackage.yml:name: mine"),
+    *((f"new mine --scope {to}", ".openpackage/packages/mine:") for to in ("project", "local")),
+    ("new mine --path here --from KIT", "here/rules/style.md:", "here/openpackage.yml:mine"),
+    *(
+        (f"new a --path x; new b --path x {flag}", "x/openpackage.yml:b")
+        for flag in ("-f", "--force")
+    ),
+    ("add KIT", f"{MANIFEST}:kit"),
+    ("add KIT --dev", f"{MANIFEST}:dev-dependencies"),
+    (f"{MINE} add KIT --to mine", ".openpackage/packages/mine/openpackage.yml:kit"),
+    (f"{MINE} add KIT --to mine --copy", ".openpackage/packages/mine/rules/style.md:"),
+    (f"{MINE} {OWN} < Own.; add {OWN} --to mine", f"{MINE_RULE}:Own."),
+    (f"{MINE} {OWN} < Own.; add mine {OWN} --apply", f"{MINE_RULE}:Own."),
+    (f"{MINE} {MINE_RULE} < Old.; {OWN} < Own.; add {OWN} --to mine --force", f"{MINE_RULE}:Own."),
+    (
+        f"{OWN} < Own.; add {OWN} --platform claude --platform-specific",
+        ".openpackage/rules/own.claude.md:Own.",
+    ),
+    (f"{MINE} {MINE_RULE} < Own.; remove rules/own --from mine --force", f"!{MINE_RULE}:"),
+    (f"{MINE} {MINE_RULE} < Own.; rm rules/own --from mine --dry-run", f"{MINE_RULE}:"),
+    (f"{MINE} {MINE_RULE} < Own.; rm mine rules/own.md --apply --force", f"!{MINE_RULE}:"),
+    ("add KIT; rm kit --force", f"!{MANIFEST}:kit"),
+    (f"{INSTALLED} move rules/style tabs", "../packages/kit/rules/tabs.md:", f"!{STYLE}:"),
+    (f"{INSTALLED} mv rules/style tabs --dry-run --json", '"success": true', f"{SOURCE}:"),
+    (f"{INSTALLED} {MINE} mv rules/style own --from kit --to mine", f"{MINE_RULE}:tabs"),
+    (
+        f"{INSTALLED} {MINE} {MINE_RULE} < Own.; mv rules/style own --to mine --force",
+        f"{MINE_RULE}:tabs",
+    ),
+    (
+        f"../packages/kit/rules/style.claude.md < C.; {INSTALLED} mv rules/style c --platform claude",
+        "../packages/kit/rules/c.claude.md:",
+        f"{SOURCE}:",
+    ),
+    *(
+        (f"{MINE} set mine {flags}", f".openpackage/packages/mine/openpackage.yml:{text}")
+        for flags, text in [
+            ("--ver 2.0.0 --non-interactive", "version: 2.0.0"),
+            ("--name ours --force", "name: ours"),
+            ("--description 'For us'", "description: For us"),
+            ("--keywords 'lint style'", "style"),
+            ("--author Us", "author: Us"),
+            ("--license MIT", "license: MIT"),
+            ("--homepage https://example.invalid", "example.invalid"),
+            ("--private true", "private: true"),
+            ("--platforms claude cursor", "cursor"),
+        ]
+    ),
+    ("set --platforms cursor; set --no-platforms", f"!{MANIFEST}:cursor"),
     # platforms
     ("validate platforms", "valid"),
     ("platforms list", "Claude Code"),

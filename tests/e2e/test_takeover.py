@@ -110,8 +110,23 @@ def test_status_and_list_come_before_it(ws, kit):
     [package] = ws.json("list", "--files")["data"]["packages"]
     assert package["name"] == "kit" and ".claude/skills/lint/run.sh" in package["files"]
     assert {"mcp/a.b", "mcp/db", "skills/lint"} <= set(package["items"])
+    assert "not taken over" in ws.run("why", ".mcp.json").output
     assert "yet to take over" in ws.run("status", "--check", status=1).output
     assert ws.snapshot() == before
+
+
+@pytest.mark.parametrize("command", ["sync kit", "save", "move rules/style x", "outdated"])
+def test_what_needs_the_receipt_waits_for_it(ws, kit, command):
+    for_claude(ws, kit)
+    assert "outfit install" in ws.refuses(*command.split())
+
+
+def test_an_edit_can_be_pushed_afterwards(ws, kit):
+    for_claude(ws, kit)
+    edit(ws, ".claude/rules/style.md", "Two.", "Mine.")
+    ws.run("install")
+    ws.run("sync", "kit", "--push")
+    assert kit.read("rules/style.md") == RULE.replace("Two.", "Mine.")
 
 
 def test_uninstall_leaves_what_is_the_users(ws, kit):

@@ -27,11 +27,21 @@ takeover_free(Takeover *takeover)
 }
 
 static bool
-is_due(const Project *project)
+is_due(const Workspace *workspace)
 {
-    g_autofree char *path = workspace_path(project->workspace, OPKG_INDEX_PATH);
+    g_autofree char *path = workspace_path(workspace, OPKG_INDEX_PATH);
 
     return fs_stamp(AT_FDCWD, path).type != FS_ABSENT;
+}
+
+bool
+takeover_check_done(const Workspace *workspace, GError **error)
+{
+    return !is_due(workspace) ||
+           fail(error, E_CONFLICT,
+                "this workspace is still as OpenPackage installed it\n"
+                "Run \"outfit install%s\" first, which takes it over and keeps your edits.",
+                workspace->scope == SCOPE_USER ? " -g" : "");
 }
 
 static Takeover *
@@ -213,7 +223,7 @@ enter_pins(const Takeover *takeover)
 bool
 takeover_begin(Project *project, const Request *request, Takeover **result, GError **error)
 {
-    if (!is_due(project))
+    if (!is_due(project->workspace))
         return true;
     g_autoptr(Takeover) takeover = takeover_new(project, error);
     if (takeover == NULL)
@@ -232,7 +242,7 @@ takeover_begin(Project *project, const Request *request, Takeover **result, GErr
 bool
 takeover_preview(Project *project, GError **error)
 {
-    if (!is_due(project))
+    if (!is_due(project->workspace))
         return true;
     g_autoptr(Takeover) takeover = takeover_new(project, error);
     return takeover != NULL && for_each_estate(takeover, survey, error) &&

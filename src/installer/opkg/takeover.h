@@ -20,3 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Takeover, takeover_free)
 
 /* For commands that only look: enters the packages in the ledger, without opening any source. */
 bool takeover_preview(Project *project, GError **error);
+
+/* For commands that need outfit's own lock or receipt: fails while a takeover is due. */
+bool takeover_check_done(const Workspace *workspace, GError **error);
