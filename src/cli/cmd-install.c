@@ -1,5 +1,5 @@
 #include "cli/account-options.h"
-#include "cli/reconcile.h"
+#include "cli/watch.h"
 
 #include "platform/kind.h"
 
@@ -57,7 +57,8 @@ run(Invocation *call, GError **error)
 
     if (naming != NULL && choice_index(naming, "colon|dash", "--naming", error) < 0)
         return false;
-    return check_source_options(call, error) && reconcile(call, request, error);
+    return check_source_options(call, error) &&
+           (option_given(call, "watch") ? watch_and_reconcile : reconcile)(call, request, error);
 }
 
 static const Option OPTIONS[] = {
@@ -77,6 +78,7 @@ static const Option OPTIONS[] = {
     {"interactive", 'i', OPTION_FLAG, NULL, "Pick the items from a list", NULL},
     {"dev", 0, OPTION_FLAG, NULL, "Record the source under dev-dependencies", NULL},
     {"frozen", 0, OPTION_FLAG, NULL, "Fail if the manifest and the lock disagree", NULL},
+    {"watch", 'w', OPTION_FLAG, NULL, "Install again whenever a local source is saved", NULL},
     RECONCILE_OPTIONS,
     REGISTRY_OPTIONS,
     {0},
