@@ -5,10 +5,10 @@ import hashlib
 import io
 import re
 import tarfile
-import tomllib
 
 import bmad_trees
 import pytest
+import tomllib
 import yaml
 from bmad_trees import agent, front
 from terminal import DOWN, ENTER, Terminal

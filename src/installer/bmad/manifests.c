@@ -15,8 +15,8 @@
 #define LINK_START PROJECT_ROOT "/" BMAD_FOLDER "/"
 #define PATH_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-./"
 #define TASK_COLUMNS "name,displayName,description,module,path,standalone"
-#define AGENT_COLUMNS(more) \
-    "name,displayName,title,icon," more "role,identity,communicationStyle,principles,module,path"
+#define AGENT_HEAD "name,displayName,title,icon,"
+#define AGENT_TAIL "role,identity,communicationStyle,principles,module,path"
 #define HELP_AGENT_COLUMNS "agent-name,agent-command,agent-display-name,agent-title"
 
 char *
@@ -42,9 +42,13 @@ all_artifacts(const Installation *installation)
 static void
 add_list(Part *method, const GPtrArray *artifacts, ArtifactType type)
 {
-    static const char *const columns[] = {AGENT_COLUMNS("capabilities,"),
-                                          "name,description,module,path", TASK_COLUMNS,
-                                          TASK_COLUMNS, "canonicalId,name,description,module,path"};
+    static const char *const columns[] = {
+        [ARTIFACT_AGENT] = (AGENT_HEAD "capabilities," AGENT_TAIL),
+        [ARTIFACT_WORKFLOW] = "name,description,module,path",
+        [ARTIFACT_TASK] = TASK_COLUMNS,
+        [ARTIFACT_TOOL] = TASK_COLUMNS,
+        [ARTIFACT_TYPES] = "canonicalId,name,description,module,path",
+    };
     Generation generation = method->distribution->generation;
     bool of_skills = type == ARTIFACT_TYPES;
     g_autofree char *path = of_skills ? g_strdup(SKILL_MANIFEST) : bmad_manifest_path(type);
@@ -60,7 +64,7 @@ add_list(Part *method, const GPtrArray *artifacts, ArtifactType type)
         return;
     bool lacks_capabilities = type == ARTIFACT_AGENT && generation == GENERATION_ALPHA;
     part_add_text(method, path,
-                  csv_write(lacks_capabilities ? AGENT_COLUMNS("") : columns[type], rows));
+                  csv_write(lacks_capabilities ? AGENT_HEAD AGENT_TAIL : columns[type], rows));
 }
 
 static char *
