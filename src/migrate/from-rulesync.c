@@ -106,11 +106,13 @@ keep_in_context(Import *import, const Original *rule, const GPtrArray *roots, No
 {
     const Prose *prose = rule->item->prose;
     g_autofree char *body = plain_text(prose->body);
+    g_autofree char *memory = g_strdup_printf("/memories/%s.md\n", rule->item->name);
     const Target *target = NULL;
 
     for (guint i = 1; (target = import_target(import, i)) != NULL; i++) {
         const Route *route = target_route(target, KIND_RULE);
-        bool in_context = strstr(roots->pdata[i], body) != NULL;
+        bool in_context =
+            strstr(roots->pdata[i], body) != NULL || strstr(roots->pdata[i], memory) != NULL;
 
         if (target->root_dir != NULL && !retire_memory(import, target, rule, &in_context, error))
             return false;

@@ -47,6 +47,25 @@ is_outfits_folder(const Plan *plan, const char *path)
     return false;
 }
 
+static bool
+is_taken(const Slot *slot)
+{
+    return slot != NULL && slot->last != NULL && ((const Claim *)slot->last->data)->taken;
+}
+
+/* A skill that is taken over comes with its folder. */
+static void
+record_taken(Plan *plan, const Want *want)
+{
+    const char *path = want->slot->site->place.path;
+
+    if (!want->claimed || !is_taken(want->slot) || !g_str_equal(path_name(path), SKILL_FILE))
+        return;
+    g_autofree char *folder = path_parent(path);
+    if (strchr(folder, '/') != NULL && !is_outfits_folder(plan, folder))
+        plan_footprint(plan, g_string_chunk_insert(plan->strings, folder))->created = true;
+}
+
 /* Restoring an old claim records nothing, or each fresh clone would change the receipt. */
 static void
 record_created(Plan *plan, const Want *want)
@@ -125,8 +144,12 @@ spend_folders(Plan *plan, const Site *site, GHashTable *in_use)
 
     for (; end != NULL && end != folder; end = strrchr(folder, '/')) {
         *end = '\0';
-        if (g_hash_table_contains(in_use, folder) ||
-            g_hash_table_contains(plan->spent_folders, folder) || !is_outfits_folder(plan, folder))
+        /* What is taken over leaves no empty folder behind, but for its tool's own. */
+        bool may_go = is_outfits_folder(plan, folder) ||
+                      (is_taken(site->file) && strchr(folder, '/') != NULL);
+
+        if (!may_go || g_hash_table_contains(in_use, folder) ||
+            g_hash_table_contains(plan->spent_folders, folder))
             return;
         if (site->place.first_absent == NULL || !path_below(folder, site->place.first_absent))
             g_hash_table_add(plan->spent_folders, g_string_chunk_insert(plan->strings, folder));
@@ -261,8 +284,10 @@ plan_folders(Plan *plan, GError **error)
             !check_nesting(plan, survey->sites->pdata[i], error))
             return false;
     }
-    for (guint i = 0; i < survey->wants->len; i++)
+    for (guint i = 0; i < survey->wants->len; i++) {
         record_created(plan, survey->wants->pdata[i]);
+        record_taken(plan, survey->wants->pdata[i]);
+    }
     release_folders(plan);
     return true;
 }

@@ -72,12 +72,13 @@ def test_what_was_taken_in_follows_its_source(ws):
             ".openpackage/agents/reviewer.md": AGENT.replace("Review.", "Review twice."),
             ".openpackage/commands/git/ship.md": None,
             ".openpackage/hooks/hooks.json": None,
+            ".openpackage/skills/lint/SKILL.md": None,
         }
     )
     ws.run("install")
 
     assert "Review twice." in ws.read(".claude/agents/reviewer.md")
-    assert not ws.has(".claude/commands/git/ship.md")
+    assert not ws.has(".claude/commands/git/ship.md") and not ws.has(".claude/skills/lint")
     assert "guard.sh" not in ws.read(".claude/settings.json")
 
 

@@ -163,7 +163,7 @@ def test_rulesync(ws, kit):
 
     assert kit.pinned in ws.read(".openpackage/outfit.lock")
     assert "Old." in ws.read(".claude/skills/lint/SKILL.md")
-    assert not ws.has(".opencode/skills/lint/SKILL.md") and not ws.has(".openpackage/skills")
+    assert not ws.has(".opencode/skills") and not ws.has(".openpackage/skills")
     assert ws.read("CLAUDE.md").count("Be brief.") == 1 and "Added by hand." in ws.read("CLAUDE.md")
     agents = ws.read("AGENTS.md")
     assert agents.count("Be brief.") == agents.count("Use tabs.") == 1 and "rules[1]" not in agents
