@@ -56,12 +56,12 @@ def test_servers_in_each_tools_own_form_and_in_the_users_config(lab, machine, ws
     machine.clis("db")
     local = {"type": "local", "command": ["db"], "environment": {"K": "{env:OPEN_KEY}"}}
     off = {"type": "local", "command": ["gone"], "enabled": False}
-    ws.write({".codex/config.toml": '[mcp_servers.a]\ncommand = "db"\nenv_vars = ["CODEX_KEY"]\n'})
+    ws.write({".codex/config.toml": '[mcp_servers.a]\ncommand = "db"\nenv_vars = ["KEY"]\n'})
     ws.write({"opencode.json": {"mcp": {"a": local, "off": off}}, ".gemini/": ""})
     mine = servers(a={"command": "gone"}, b={"command": "./in-another-project"})
     lab.home.write({".gemini/settings.json": mine})
     assert machine.problems() == [
-        ".codex/config.toml (codex): the MCP server a needs the variable CODEX_KEY, which is not set",
+        ".codex/config.toml (codex): the MCP server a needs the variable KEY, which is not set",
         "~/.gemini/settings.json (gemini): the MCP server a runs gone, which is not on PATH",
         "opencode.json (opencode): the MCP server a needs the variable OPEN_KEY, which is not set",
     ]

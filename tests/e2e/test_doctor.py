@@ -11,7 +11,7 @@ import pytest
 from harness import skill
 from machine import SLEEP, Machine
 
-KEYS = "timestamp clis dependencies summary plugins interaction_points assessment".split()
+KEYS = "timestamp clis dependencies summary plugins interaction_points assessment"
 ABSENT = {"available": False, "path": "", "version": ""}
 
 
@@ -30,7 +30,7 @@ def test_the_report_has_devsquads_keys(machine):
     machine.clis("claude", "jq")
     report = machine.doctor(env={"TZ": "Asia/Tokyo"})
 
-    assert list(report) == [*KEYS, "tools", "plugin_details", "problems"]
+    assert list(report) == [*KEYS.split(), "tools", "plugin_details", "problems"]
     stamp = datetime.strptime(report["timestamp"], "%Y-%m-%dT%H:%M:%S%z")
     assert report["timestamp"].endswith("Z")
     assert abs(datetime.now(timezone.utc) - stamp).total_seconds() < 3600
