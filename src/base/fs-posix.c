@@ -1,6 +1,7 @@
 #include "base/fs.h"
 
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -11,6 +12,8 @@
 #include <unistd.h>
 
 #define NS_PER_SECOND ((gint64)1000000000)
+#define DELETIONS_PER_THREAD 3
+#define DELETIONS_AT_ONCE 16
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -178,8 +181,36 @@ fs_real_path(const char *path)
     return realpath(path, NULL);
 }
 
-bool
-fs_remove_tree(const char *path, GError **error)
+guint
+fs_deleting_threads(guint count)
+{
+    return CLAMP(count / DELETIONS_PER_THREAD, 1, DELETIONS_AT_ONCE);
+}
+
+typedef struct {
+    const char *folder;
+    const GPtrArray *names;
+    bool threaded; /* This folder or one above it is being emptied by several threads. */
+    gint reason;   /* Atomic: the errno of a failure, on whichever thread. */
+} Emptying;
+
+static bool remove_tree(const char *path, bool threaded, GError **error);
+
+static bool
+remove_child(guint index, void *data, GError **error)
+{
+    Emptying *emptying = data;
+    g_autofree char *child =
+        g_build_filename(emptying->folder, emptying->names->pdata[index], NULL);
+
+    if (remove_tree(child, emptying->threaded, error))
+        return true;
+    g_atomic_int_set(&emptying->reason, errno);
+    return false;
+}
+
+static bool
+remove_tree(const char *path, bool threaded, GError **error)
 {
     if (fs_stamp(AT_FDCWD, path).type != FS_FOLDER)
         return unlink(path) == 0 || errno == ENOENT || fail_errno(error, "remove", path);
@@ -187,13 +218,18 @@ fs_remove_tree(const char *path, GError **error)
     g_autoptr(GPtrArray) names = fs_list(path, error);
     if (names == NULL)
         return false;
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
+    guint threads = threaded ? 1 : fs_deleting_threads(names->len);
+    Emptying emptying = {path, names, threaded || threads > 1, 0};
+    if (parallel_wait(names->len, threads, remove_child, &emptying, error))
+        return rmdir(path) == 0 || errno == ENOENT || fail_errno(error, "remove", path);
+    errno = emptying.reason;
+    return false;
+}
 
-        if (!fs_remove_tree(child, error))
-            return false;
-    }
-    return rmdir(path) == 0 || errno == ENOENT || fail_errno(error, "remove", path);
+bool
+fs_remove_tree(const char *path, GError **error)
+{
+    return remove_tree(path, false, error);
 }
 
 char *

@@ -55,5 +55,9 @@ char *fs_real_path_to_be(const char *absolute_path);
 /* Whether a file in `folder` may have a colon in its name. Makes one for a moment to find out. */
 bool fs_takes_colons(const char *folder);
 
+/* How many threads should delete `count` things. Where freed blocks are discarded at once, each
+ * deletion waits a millisecond for the disk, and those waits overlap. */
+guint fs_deleting_threads(guint count);
+
 /* For outfit's own caches and scratch folders. Never follows a link. */
 bool fs_remove_tree(const char *path, GError **error);

@@ -1,5 +1,6 @@
 #include "txn/disk.h"
 
+#include "base/parallel.h"
 #include "base/path.h"
 #include "txn/os.h"
 
@@ -38,6 +39,53 @@ folder_remove_tree(const Folder *folder, const char *name)
     g_autofree char *path = folder_path(folder, name);
 
     return fs_remove_tree(path, NULL);
+}
+
+typedef struct {
+    const Folder *folder;
+    GPtrArray *names;
+} Level;
+
+static bool
+remove_if_empty(guint index, void *data, GError **error)
+{
+    const Level *level = data;
+    const char *name = level->names->pdata[index];
+
+    return unlinkat(level->folder->fd, name, AT_REMOVEDIR) == 0 || errno == ENOTEMPTY ||
+           errno == EEXIST || errno == ENOENT || errno == EBUSY ||
+           fail_errno(error, "remove", name);
+}
+
+static guint
+depth_of(const char *name)
+{
+    guint depth = 0;
+
+    for (; *name != '\0'; name++)
+        depth += *name == '/';
+    return depth;
+}
+
+bool
+folder_remove_empty(const Folder *folder, const GPtrArray *names, GError **error)
+{
+    guint deepest = 0;
+
+    for (guint i = 0; i < names->len; i++)
+        deepest = MAX(deepest, depth_of(names->pdata[i]));
+    for (guint depth = deepest + 1; depth-- > 0;) {
+        g_autoptr(GPtrArray) alike = g_ptr_array_new();
+
+        for (guint i = 0; i < names->len; i++) {
+            if (depth_of(names->pdata[i]) == depth)
+                g_ptr_array_add(alike, names->pdata[i]);
+        }
+        if (!parallel_wait(alike->len, fs_deleting_threads(alike->len), remove_if_empty,
+                           &(Level){folder, alike}, error))
+            return false;
+    }
+    return true;
 }
 
 /* A full disk may show only when the file is closed. */

@@ -22,6 +22,9 @@ char *folder_path(const Folder *folder, const char *name);
 bool folder_remove_tree(const Folder *folder, const char *name);
 bool folder_sync(const Folder *folder, const char *name); /* A file, or a folder's entries. */
 
+/* Removes each of these folders that is empty once those within it have gone, many at a time. */
+bool folder_remove_empty(const Folder *folder, const GPtrArray *names, GError **error);
+
 typedef struct {
     guint mode;
     bool exact_mode; /* Whatever the umask says. */

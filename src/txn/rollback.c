@@ -274,9 +274,6 @@ revert(const Rollback *rollback, const Step *step, const Finding *finding)
 
     if (step->kind == STEP_REMOVE_FOLDER)
         return restore_folder(rollback, step);
-    if (step->kind == STEP_MAKE_FOLDER)
-        return unlinkat(root, step->path, AT_REMOVEDIR) == 0 || errno == ENOTEMPTY ||
-               errno == EEXIST || errno == ENOENT;
 
     Stamp now = fs_stamp(root, step->path);
     bool untouched =
@@ -286,6 +283,60 @@ revert(const Rollback *rollback, const Step *step, const Finding *finding)
     if (step->kind == STEP_CREATE)
         return unlinkat(root, step->path, 0) == 0 || errno == ENOENT;
     return put_back(rollback, finding->old.text, step->path, MOVE_REPLACE);
+}
+
+static bool
+revert_step(const Rollback *rollback, guint index, GError **error)
+{
+    const Step *step = journal_step(rollback->journal, index);
+
+    return revert(rollback, step, &rollback->findings[index]) ||
+           fail_errno(error, "restore", step->path);
+}
+
+/* A file that the run made and that still is as it was made. These depend on nothing. */
+static bool
+is_plain_deletion(const Rollback *rollback, guint index)
+{
+    return journal_step(rollback->journal, index)->kind == STEP_CREATE &&
+           rollback->findings[index].verdict == VERDICT_REVERT;
+}
+
+static bool
+delete_if_plain(guint index, void *rollback, GError **error)
+{
+    return !is_plain_deletion(rollback, index) || revert_step(rollback, index, error);
+}
+
+/* What the run added goes first, to make room for what it took away. */
+static bool
+revert_all(Rollback *rollback, GError **error)
+{
+    guint count = rollback->journal->steps->len;
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(guint));
+    guint deletions = 0;
+
+    for (guint i = count; i-- > 0;) {
+        const Step *step = journal_step(rollback->journal, i);
+
+        if (rollback->findings[i].verdict == VERDICT_NOTHING)
+            continue;
+        if (is_plain_deletion(rollback, i))
+            deletions++;
+        else if (step->kind == STEP_MAKE_FOLDER)
+            g_ptr_array_add(folders, step->path);
+        else
+            g_array_append_val(others, i);
+    }
+    if (!parallel_wait(count, fs_deleting_threads(deletions), delete_if_plain, rollback, error) ||
+        !folder_remove_empty(&rollback->store->root, folders, error))
+        return false;
+    for (guint i = 0; i < others->len; i++) {
+        if (!revert_step(rollback, g_array_index(others, guint, i), error))
+            return false;
+    }
+    return true;
 }
 
 static void
@@ -317,15 +368,8 @@ rollback_apply(Rollback *rollback, GError **error)
         rollback->run.path = folder_path(&store->own, WORK_NAME);
     }
     remove_unfinished_copies(rollback);
-    for (guint i = rollback->journal->steps->len; i-- > 0;) {
-        const Step *step = journal_step(rollback->journal, i);
-        const Finding *finding = &rollback->findings[i];
-
-        if (finding->verdict != VERDICT_NOTHING && !revert(rollback, step, finding)) {
-            fail_errno(error, "restore", step->path);
-            return error_advise(error, "Once that is fixed, the next outfit command carries on.");
-        }
-    }
+    if (!revert_all(rollback, error))
+        return error_advise(error, "Once that is fixed, the next outfit command carries on.");
     store_restore_caches(store, &rollback->run);
     folder_sync(&rollback->run, "");
     return store_end_work(store, error);

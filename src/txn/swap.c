@@ -164,14 +164,32 @@ swap_one(Transaction *txn, Action *action, GError **error)
 
     if (step->kind == STEP_MAKE_FOLDER || step->kind == STEP_CREATE)
         return action->parent != NULL || move_in(txn, action, 0, error);
-    if (step->kind == STEP_REMOVE_FOLDER)
-        return unlinkat(txn->guard->store.root.fd, step->path, AT_REMOVEDIR) == 0 ||
-               errno == ENOTEMPTY || errno == EEXIST || errno == ENOENT || errno == EBUSY ||
-               fail_errno(error, "remove", step->path);
     if (!is_as_seen(txn, action))
         return fail_changed(error, action);
     return step->kind == STEP_REPLACE ? replace_file(txn, action, error)
                                       : remove_file(txn, action, error);
+}
+
+/* The folders that go stand together in `actions`, and are removed together. */
+static bool
+swap_each(Transaction *txn, const GPtrArray *actions, GError **error)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+
+    for (guint i = 0; i < actions->len; i++) {
+        Action *action = actions->pdata[i];
+
+        if (action->step.kind == STEP_REMOVE_FOLDER) {
+            g_ptr_array_add(folders, action->step.path);
+            continue;
+        }
+        if (folders->len > 0 && !folder_remove_empty(&txn->guard->store.root, folders, error))
+            return false;
+        g_ptr_array_set_size(folders, 0);
+        if (!swap_one(txn, action, error))
+            return false;
+    }
+    return folder_remove_empty(&txn->guard->store.root, folders, error);
 }
 
 static bool
@@ -210,12 +228,7 @@ replace_caches(const Transaction *txn, GError **error)
 bool
 swap_all(Transaction *txn, const GPtrArray *actions, GError **error)
 {
-    if (!write_journal(txn, actions, error) || !check_not_interrupted(error))
-        return false;
-    for (guint i = 0; i < actions->len; i++) {
-        if (!swap_one(txn, actions->pdata[i], error))
-            return false;
-    }
-    return sync_durable_folders(txn, actions, error) && replace_caches(txn, error) &&
-           store_keep_work(&txn->guard->store, error);
+    return write_journal(txn, actions, error) && check_not_interrupted(error) &&
+           swap_each(txn, actions, error) && sync_durable_folders(txn, actions, error) &&
+           replace_caches(txn, error) && store_keep_work(&txn->guard->store, error);
 }
