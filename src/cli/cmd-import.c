@@ -1,5 +1,6 @@
 #include "cli/print.h"
 #include "cli/reconcile.h"
+#include "installer/opkg/takeover.h"
 #include "migrate/import.h"
 
 typedef struct {
@@ -130,7 +131,7 @@ run(Invocation *call, GError **error)
     request.prepare = prepare;
     request.amend_wish = amend_wish;
     request.data = &session;
-    return reconcile(call, request, error);
+    return takeover_check_done(call->workspace, error) && reconcile(call, request, error);
 }
 
 static const Option OPTIONS[] = {

@@ -219,6 +219,10 @@ ROWS = [
         ]
     ),
     ("set --platforms cursor; set --no-platforms", f"!{MANIFEST}:cursor"),
+    ("schema", "manifest"),
+    ("schema agent --json", "description"),
+    ("schema rule --platform cursor", "alwaysApply"),
+    ("schema skill --example", "---\nname: example"),
     # platforms
     ("validate platforms", "valid"),
     ("platforms list", "Claude Code"),

@@ -115,7 +115,9 @@ def test_status_and_list_come_before_it(ws, kit):
     assert ws.snapshot() == before
 
 
-@pytest.mark.parametrize("command", ["sync kit", "save", "move rules/style x", "outdated"])
+@pytest.mark.parametrize(
+    "command", ["sync kit", "save", "import", "move rules/style x", "outdated"]
+)
 def test_what_needs_the_receipt_waits_for_it(ws, kit, command):
     for_claude(ws, kit)
     assert "outfit install" in ws.refuses(*command.split())
