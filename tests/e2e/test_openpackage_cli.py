@@ -200,7 +200,8 @@ ROWS = [
         f"{MINE_RULE}:tabs",
     ),
     (
-        f"../packages/kit/rules/style.claude.md < C.; {INSTALLED} mv rules/style c --platform claude",
+        f"../packages/kit/rules/style.claude.md < C.; {INSTALLED}"
+        "mv rules/style c --platform claude",
         "../packages/kit/rules/c.claude.md:",
         f"{SOURCE}:",
     ),
