@@ -332,10 +332,9 @@ add_file(Taker *taker, const char *path, GError **error)
     const Drawer *drawer = find_drawer(taker, path, false, &name);
     Kind kind = drawer != NULL ? drawer->route->kind : layout_kind_of_file(path);
     bool shared = false;
-    Suffix suffix;
 
-    if (drawer == NULL && kind < KIND_SKILL && layout_read_suffix(path_name(path), &suffix))
-        name = g_strndup(path_name(path), suffix.stem_size);
+    if (drawer == NULL && kind < KIND_SKILL)
+        name = g_strndup(path_name(path), strlen(path_name(path)) - strlen(items_suffix(path)));
     if (name != NULL) {
         g_autoptr(Item) item = read_item(taker, kind, name, path, drawer, error);
 

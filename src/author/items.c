@@ -31,25 +31,31 @@ is_setting(const Item *item)
     return item->setting != NULL && item->kind != KIND_IGNORE;
 }
 
+const char *
+items_suffix(const char *path)
+{
+    const char *file = path_name(path);
+    Suffix suffix;
+
+    return layout_read_suffix(file, &suffix) ? file + suffix.stem_size : path_extension(file);
+}
+
 static char *
 path_at(const Item *item, const Destination *to, bool converted)
 {
     const char *folder = kind_key(item->kind);
-    const char *file = path_name(item->path);
-    Suffix suffix;
 
     if (item->kind == KIND_SKILL)
         return g_strdup_printf("%s/%s/" SKILL_FILE, folder, to->name);
     if (item->kind == KIND_IGNORE)
         return g_strdup(settings_universal_path(KIND_IGNORE));
     if (item->kind == KIND_INSTRUCTIONS)
-        return g_strdup(item->only_for == NULL ? UNIVERSAL_ROOT_FILE : file);
+        return g_strdup(item->only_for == NULL ? UNIVERSAL_ROOT_FILE : path_name(item->path));
     if (item->kind == KIND_FILE)
         return g_strdup(item->path);
-    bool keeps_suffix = !converted && layout_read_suffix(file, &suffix);
     return g_strdup_printf("%s/%s%s%s%s", folder, to->name, to->only_for == NULL ? "" : ".",
                            to->only_for == NULL ? "" : to->only_for,
-                           keeps_suffix ? file + suffix.stem_size : ".md");
+                           converted ? ".md" : items_suffix(item->path));
 }
 
 /* Tools go by the `name` key where there is one. */

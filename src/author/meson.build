@@ -14,6 +14,7 @@ library_sources += files(
   'lint.c',
   'manifests.c',
   'proposals.c',
+  'propose.c',
   'renderings.c',
   'setting-file.c',
   'studio.c',

@@ -154,7 +154,7 @@ renderings_ancestor(Renderings *renderings, const Claim *claim)
     return ancestors_find(renderings->ancestors, claim);
 }
 
-/* Of the tools that load a copy, the first with a route that leads there. */
+/* Of the tools that load a copy, the first whose route leads there, else any with that dialect. */
 static void
 trace_route(const Member *member, const Output *output, CopyEdit *edit)
 {
@@ -169,13 +169,15 @@ trace_route(const Member *member, const Output *output, CopyEdit *edit)
         for (guint j = 0; j < target->routes->len; j++) {
             const Route *route = target->routes->pdata[j];
             g_autofree char *folder = pattern_folder(route->to);
+            bool leads_there = path_below(output->path, folder) != NULL;
 
-            if (g_strcmp0(route->dialect, output->conversion) == 0 &&
-                path_below(output->path, folder) != NULL) {
-                edit->platform = target->platform;
-                edit->options = route->options;
+            if (route->dialect == NULL || g_strcmp0(route->dialect, output->conversion) != 0 ||
+                (edit->platform != NULL && !leads_there))
+                continue;
+            edit->platform = target->platform;
+            edit->options = route->options;
+            if (leads_there)
                 return;
-            }
         }
     }
 }

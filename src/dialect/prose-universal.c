@@ -79,43 +79,71 @@ with_body(const Prose *prose, Slice body)
     return content_new_take(out);
 }
 
-/* The target of the next "](target)", which `rest` is moved past. */
+/* The next run of text that could be a path, which `rest` is moved past. */
 static bool
-next_link(Slice *rest, Slice *link)
+next_word(Slice *rest, Slice *word)
 {
+    static const char GAPS[] = " \t()`\"'";
     const char *end = rest->data + rest->size;
-    const char *start = slice_find(*rest, "](");
-    const char *close = start == NULL ? NULL : memchr(start, ')', (size_t)(end - start));
+    const char *at = rest->data;
 
-    if (close == NULL)
-        return false;
-    *link = (Slice){start, (size_t)(close + 1 - start)};
-    *rest = (Slice){close + 1, (size_t)(end - close - 1)};
-    return true;
+    while (at < end && strchr(GAPS, *at) != NULL)
+        at++;
+    word->data = at;
+    while (at < end && strchr(GAPS, *at) == NULL)
+        at++;
+    word->size = (size_t)(at - word->data);
+    *rest = (Slice){at, (size_t)(end - at)};
+    return word->size > 0;
 }
 
-static void
-remember_links(GHashTable *originals, Slice original, Slice rendered)
+static guint
+count_words(Slice line)
 {
-    for (Slice was, is; next_link(&original, &was) && next_link(&rendered, &is);)
-        g_hash_table_insert(originals, slice_dup(is), slice_dup(was));
+    guint count = 0;
+
+    for (Slice word; next_word(&line, &word);)
+        count++;
+    return count;
 }
 
-/* A line that was edited gets at least its links back. */
 static void
-append_with_links(GString *out, GHashTable *originals, Slice line)
+remember_paths(GHashTable *originals, Slice original, Slice rendered)
+{
+    if (count_words(original) != count_words(rendered))
+        return;
+    for (Slice was, is; next_word(&original, &was) && next_word(&rendered, &is);) {
+        if (slice_find(is, "/") != NULL && !slice_equal(was, is))
+            g_hash_table_insert(originals, slice_dup(is), slice_dup(was));
+    }
+}
+
+/* A line that was edited gets at least its paths back. */
+static void
+append_with_paths(GString *out, GHashTable *originals, Slice line)
 {
     const char *copied = line.data;
 
-    for (Slice link; next_link(&line, &link);) {
-        g_autofree char *text = slice_dup(link);
+    for (Slice word; next_word(&line, &word);) {
+        g_autofree char *text = slice_dup(word);
         const char *restored = g_hash_table_lookup(originals, text);
 
-        g_string_append_len(out, copied, link.data - copied);
+        g_string_append_len(out, copied, word.data - copied);
         g_string_append(out, restored != NULL ? restored : text);
         copied = line.data;
     }
-    g_string_append_len(out, line.data, (gssize)line.size);
+    g_string_append_len(out, copied, line.data - copied);
+}
+
+/* `text` without the last place at which it has `part`. */
+static GString *
+without_last(Slice text, Slice part)
+{
+    GString *out = g_string_new_len(text.data, (gssize)text.size);
+    g_autofree char *needle = slice_dup(part);
+    const char *found = g_strrstr(out->str, needle);
+
+    return found == NULL ? out : g_string_erase(out, found - out->str, (gssize)part.size);
 }
 
 /* Rendering changes text within lines, such as links, and may add lines at the end. So each line
@@ -133,11 +161,10 @@ restore_lines(Slice source, Slice rendered, Slice edited)
         if (line.size == 0 || slice_equal(original, line))
             continue;
         g_hash_table_insert(originals, slice_dup(line), slice_dup(original));
-        remember_links(originals, original, line);
+        remember_paths(originals, original, line);
     }
-    if (edited.size >= rendered.size &&
-        slice_equal((Slice){edited.data + edited.size - rendered.size, rendered.size}, rendered))
-        edited.size -= rendered.size;
+    g_autoptr(GString) kept = without_last(edited, rendered);
+    edited = (Slice){kept->str, kept->len};
     while (slice_next_line(&edited, &line)) {
         g_autofree char *text = slice_dup(line);
         const char *restored = g_hash_table_lookup(originals, text);
@@ -146,10 +173,20 @@ restore_lines(Slice source, Slice rendered, Slice edited)
         if (restored != NULL)
             g_string_append(out, restored);
         else
-            append_with_links(out, originals, line);
+            append_with_paths(out, originals, line);
         g_string_append_len(out, end, edited.data - end);
     }
     return g_string_free(out, FALSE);
+}
+
+/* What reading left off the end of a copy: a command's legend. */
+static Slice
+unread_tail(const Prose *prose)
+{
+    Slice text = slice_of_bytes(prose->text);
+    const char *end = prose->body.data + prose->body.size;
+
+    return (Slice){end, (size_t)(text.data + text.size - end)};
 }
 
 Content *
@@ -161,8 +198,9 @@ prose_carry_back(const Item *source, const Item *before, const Item *after)
     g_autoptr(Node) header = node_copy(base->prose->header);
     bool keys_changed = apply_changes(header, old->prose->header, new->prose->header);
     bool body_changed = !slice_equal(old->prose->body, new->prose->body);
+    g_autoptr(GString) edited = without_last(new->prose->body, unread_tail(before->prose));
     g_autofree char *restored =
-        restore_lines(base->prose->body, old->prose->body, new->prose->body);
+        restore_lines(base->prose->body, old->prose->body, slice_of(edited->str));
     Slice body = body_changed ? command_without_legend(slice_of(restored)) : base->prose->body;
 
     if (!keys_changed && !body_changed)

@@ -285,3 +285,25 @@ def test_set_platforms_of_the_workspace_moves_what_is_installed(own):
     in_step(own, "set", "--platforms", "claude", "gemini")
     assert own.has(".gemini/agents/reviewer.md") and not own.has(".cursor/mcp.json")
     assert own.read(OWN + "openpackage.yml").startswith("# the shop\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("commands/t.toml", 'prompt = "Do {{args}}."\n'), ("rules/t.mdc", MDC)],
+)
+def test_a_file_in_a_tools_form_moves_as_it_is(own, name, text):
+    own.run("new", "kit", "--scope", "project")
+    own.write({"drafts/" + name: text})
+    in_step(own, "add", "drafts/" + name)
+    in_step(own, "move", "t", "--to", "kit")
+    assert own.read(OWN + "packages/kit/" + name) == text
+    own.run("move", "t", "u", "--from", "kit")
+    own.run("validate", OWN + "packages/kit")
+
+
+def test_a_root_file_goes_to_a_package_without_outfits_sections(own):
+    own.write({OWN + "AGENTS.md": "Installed.\n", "AGENTS.md": "Mine.\n"}).run("install")
+    assert "outfit import" in own.refuses("add", "AGENTS.md")
+    own.run("new", "kit", "--scope", "project")
+    own.run("add", "AGENTS.md", "--to", "kit")
+    assert own.read(OWN + "packages/kit/AGENTS.md").strip() == "Mine."

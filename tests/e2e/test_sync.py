@@ -352,3 +352,68 @@ def test_a_remote_packages_edit_is_explained(lab, ws):
     output = ws.run("sync").output
     assert "remote package" in output and "outfit keep" in output
     assert "Deux." in ws.read(".cursor/rules/style.mdc") and kit.read("rules/style.md") == RULE
+
+
+@pytest.mark.parametrize(
+    ("copy", "source"),
+    [
+        (".codex/skills/explain/SKILL.md", "commands/explain.md"),
+        (".cursor/commands/explain.md", "commands/explain.md"),
+        (".agents/skills/style/SKILL.md", "rules/style.md"),
+        (".cursor/agents/reviewer.md", "agents/reviewer.md"),
+    ],
+)
+def test_text_added_at_the_very_end(own, copy, source):
+    own.write({copy: own.read(copy) + "\nThe end.\n"})
+    synced(own)
+    assert own.read(OWN + source) == CONTENT[source] + "\nThe end.\n"
+
+
+def test_the_users_own_scope(lab, ws):
+    lab.home.write({OWN + "agents/reviewer.md": AGENT})
+    ws.run("install", "-g", "--platforms", "claude,codex")
+    edit(lab.home, ".codex/agents/reviewer.toml", "Two.", "Zwei.")
+    ws.run("sync", "-g")
+    assert lab.home.read(OWN + "agents/reviewer.md") == AGENT.replace("Two.", "Zwei.")
+    assert "Zwei." in lab.home.read(".claude/agents/reviewer.md")
+
+
+def test_a_plugins_scripts_and_hooks_keep_their_root(ws):
+    command = '"${CLAUDE_PLUGIN_ROOT}/check.sh" --fast'
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}
+    ws.write(
+        {
+            "kit/.claude-plugin/plugin.json": {"name": "kit"},
+            "kit/hooks/hooks.json": hooks,
+            "kit/check.sh": "#!/bin/sh\nexit 0\n",
+            "kit/commands/go.md": "Run ${CLAUDE_PLUGIN_ROOT}/check.sh now.\n",
+        }
+    )
+    ws.run("install", "./kit", "--platforms", "claude,gemini")
+    edit(ws, ".claude/settings.json", "--fast", "--slow")
+    edit(ws, OWN + "plugins/kit/check.sh", "exit 0", "exit 1")
+    edit(ws, ".claude/commands/go.md", "now", "soon")
+    synced(ws)
+    assert ws.read_json("kit/hooks/hooks.json") == json.loads(
+        json.dumps(hooks).replace("fast", "slow")
+    )
+    assert ws.read("kit/check.sh") == "#!/bin/sh\nexit 1\n"
+    assert ws.read("kit/commands/go.md") == "Run ${CLAUDE_PLUGIN_ROOT}/check.sh soon.\n"
+
+
+def test_a_source_in_a_tools_own_form_becomes_universal_when_its_keys_change(own):
+    own.write({OWN + "commands/t.toml": 'description = "Old"\nprompt = "Do {{args}}."\n'})
+    own.run("install")
+    edit(own, ".claude/commands/t.md", "Old", "New")
+    synced(own)
+    assert not own.has(OWN + "commands/t.toml")
+    assert "Do $ARGUMENTS." in own.read(OWN + "commands/t.md")
+    assert "New" in own.read(".gemini/commands/t.toml")
+
+
+def test_an_edit_with_no_way_back_stays_and_is_explained(own):
+    edit(own, ".agents/skills/style/SKILL.md", "*.c", "*.py")
+    edit(own, ".codex/agents/reviewer.toml", "name =", "# mine\nname =")
+    before = own.snapshot()
+    assert own.run("sync").output.count("not pushed") == 2
+    assert own.snapshot() == before
