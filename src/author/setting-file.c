@@ -296,7 +296,7 @@ find_secret(const Node *node, const char *name, Slice known, Secret *secret)
         if (find_secret(child, child->key != NULL ? child->key : flag, known, secret))
             return true;
     }
-    if (!node_is(node, NODE_STRING) || !secret_in_value(name, slice_of(node->text), secret))
+    if (!node_is(node, NODE_STRING) || !secret_suspected(name, slice_of(node->text), secret))
         return false;
     g_autofree char *text = slice_dup(secret->text);
     return slice_find(known, text) == NULL;

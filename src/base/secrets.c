@@ -211,23 +211,28 @@ is_login_char(char c)
     return g_ascii_isgraph(c) && strchr("/@\"'`\\", c) == NULL;
 }
 
+/* The password of the URL whose scheme is `word`. Empty if there is none. */
+static Slice
+url_password(Slice word, Slice text)
+{
+    Slice rest = after(text, word.size);
+
+    if (!slice_has_prefix(rest, "://"))
+        return (Slice){0};
+    rest = after(rest, strlen("://"));
+    Slice login = leading(rest, is_login_char);
+    const char *colon = slice_find(login, ":");
+    if (colon == NULL || !slice_has_prefix(after(rest, login.size), "@"))
+        return (Slice){0};
+    return after(login, (size_t)(colon - login.data) + 1);
+}
+
 /* In prose, "postgres://user:password@host" shows a form; in a setting it is a password. */
 static bool
 match_url_password(Slice word, Slice text, bool in_prose, Secret *secret)
 {
-    Slice rest = after(text, word.size);
-    Slice login;
-    Slice password;
-    const char *colon;
+    Slice password = url_password(word, text);
 
-    if (!slice_has_prefix(rest, "://"))
-        return false;
-    rest = after(rest, strlen("://"));
-    login = leading(rest, is_login_char);
-    colon = slice_find(login, ":");
-    if (colon == NULL || !slice_has_prefix(after(rest, login.size), "@"))
-        return false;
-    password = after(login, (size_t)(colon - login.data) + 1);
     if (password.size == 0 || is_placeholder(password))
         return false;
     if (in_prose) {
@@ -325,6 +330,63 @@ secret_in_value(const char *name, Slice value, Secret *secret)
         is_placeholder(whole))
         return has_shape;
     return found(secret, whole, has_shape ? secret->kind : "a credential");
+}
+
+static bool
+is_reference(Slice value)
+{
+    bool is_bare = value.size > 1 && value.data[0] == '$' && g_ascii_isupper(value.data[1]) &&
+                   leading(after(value, 1), is_word_char).size == value.size - 1;
+
+    return is_bare || slice_find(value, "${") != NULL || slice_find(value, "{env:") != NULL ||
+           slice_has_prefix(value, "$(") || slice_has_prefix(value, "{file:") ||
+           slice_has_prefix(value, "op://");
+}
+
+/* API_KEY_PROD and "key" name a secret only if the value is long enough for one. */
+static bool
+may_be_named(const char *name, Slice value)
+{
+    const char *last = strrchr(name, '_');
+
+    if (secret_is_named(slice_of(name)))
+        return true;
+    return value.size >= RANDOM_LENGTH && leading(value, is_value_char).size == value.size &&
+           (g_ascii_strcasecmp(name, "key") == 0 ||
+            (last != NULL && secret_is_named((Slice){name, (size_t)(last - name)})));
+}
+
+static bool
+suspect_word(Slice word, Slice text, Secret *secret)
+{
+    Slice password = url_password(word, text);
+
+    for (guint i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (slice_has_prefix(word, shapes[i].prefix) &&
+            word.size >= strlen(shapes[i].prefix) + RANDOM_LENGTH)
+            return found(secret, word, shapes[i].kind);
+    }
+    return password.size > 0 && !is_reference(password) &&
+           found(secret, password, "a password in a URL");
+}
+
+bool
+secret_suspected(const char *name, Slice value, Secret *secret)
+{
+    Slice whole = without_scheme(slice_trim(value));
+
+    if (secret_in_value(name, value, secret))
+        return true;
+    if (name != NULL && may_be_named(name, whole) && !is_setting(whole) && !is_reference(whole))
+        return found(secret, whole, "a credential");
+    while (value.size > 0) {
+        Slice word = leading(value, is_word_char);
+
+        if (word.size > 0 && suspect_word(word, value, secret))
+            return true;
+        value = after(value, MAX(word.size, 1));
+    }
+    return false;
 }
 
 char *

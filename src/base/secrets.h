@@ -1,5 +1,5 @@
 /* Recognises credentials that are written out, as opposed to referred to. Placeholders such as
- * "your-key-here" and references such as "${TOKEN}" are never secrets. Time is linear. */
+ * "your-key-here" and references such as "${TOKEN}" are no secrets. Time is linear. */
 #pragma once
 
 #include "base/text.h"
@@ -17,6 +17,10 @@ bool secret_next(Slice *rest, Secret *secret);
 /* Finds the first secret in the value of a variable, header or flag called `name`, which may be
  * NULL. Under a secret's name any literal counts, random-looking or not. */
 bool secret_in_value(const char *name, Slice value, Secret *secret);
+
+/* The same for text that is about to be shared, where a false alarm costs less than a miss: what
+ * only looks like a placeholder counts too. A reference does not. */
+bool secret_suspected(const char *name, Slice value, Secret *secret);
 
 /* Whether a variable, header or flag of this name holds a credential: API_KEY, --token. */
 bool secret_is_named(Slice name);

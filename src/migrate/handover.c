@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *outputs;    /* By part_identity. */
     GHashTable *deliveries; /* By delivery_key: an Output that gives that tool that item. */
     GHashTable *hook_ids;   /* By hook_identity, for the own content. */
+    GHashTable *losses;     /* By delivery_key: the own items that a tool does not get whole. */
 } Handover;
 
 static char *
@@ -85,6 +86,20 @@ index_hooks(const Handover *handover, const Member *own)
     }
 }
 
+static void
+index_losses(const Handover *handover)
+{
+    const GPtrArray *notes = notes_list(handover->import->workspace->notes);
+
+    for (guint i = 0; i < notes->len; i++) {
+        const Note *note = notes->pdata[i];
+
+        if (note->level == NOTE_LOSS && note->subject != NULL && note->platform != NULL &&
+            g_strcmp0(note->package, OWN_CONTENT) == 0)
+            g_hash_table_add(handover->losses, delivery_key(note->subject, note->platform, true));
+    }
+}
+
 /* An output that stands in for `original`, if each of its tools has one. */
 static const Output *
 find_successor(const Handover *handover, const Original *original)
@@ -141,14 +156,20 @@ note_fate(const Handover *handover, const Original *original, const Output *succ
     }
 }
 
-/* A skill is no match for the command that it was made from. */
+/* Not to a form that loses something, nor as a command to the skill that is made from it. */
 static bool
-may_give_way(const Original *original, const Output *successor)
+may_give_way(const Handover *handover, const Original *original, const Output *successor)
 {
-    bool is_demoted = original->item != NULL && original->item->kind != KIND_SKILL &&
-                      g_strcmp0(successor->conversion, "skill") == 0;
+    bool is_lesser = original->item != NULL && original->item->kind != KIND_SKILL &&
+                     g_strcmp0(successor->conversion, "skill") == 0;
 
-    return !original->fixed && (original->generated || !is_demoted);
+    for (guint i = 0; i < original->tools->len; i++) {
+        g_autofree char *key = delivery_key(original->id, original->tools->pdata[i], true);
+
+        is_lesser |= original->item != NULL && original->item->prose != NULL &&
+                     g_hash_table_contains(handover->losses, key);
+    }
+    return !original->fixed && (original->generated || !is_lesser);
 }
 
 static bool
@@ -157,7 +178,7 @@ hand_over(const Handover *handover, const Original *original, GError **error)
     const Output *successor = find_successor(handover, original);
     bool in_place = false;
 
-    if (successor != NULL && !may_give_way(original, successor))
+    if (successor != NULL && !may_give_way(handover, original, successor))
         successor = NULL;
     for (guint i = 0; i < original->parts->len; i++) {
         Claim part = g_array_index(original->parts, Claim, i);
@@ -194,11 +215,13 @@ hand_over_root_files(const Import *import, Wish *wish)
 }
 
 void
-handover_reserve(const Import *import, Wish *wish)
+handover_reserve(Import *import, Wish *wish)
 {
     for (guint i = 0; i < import->originals->len; i++) {
         const Original *original = import->originals->pdata[i];
 
+        if (original->handed_over && !original->fetched)
+            strings_add_once(import->renewed, OWN_CONTENT);
         for (guint k = 0; original->handed_over && k < original->parts->len; k++) {
             Claim part = g_array_index(original->parts, Claim, k);
 
@@ -215,12 +238,14 @@ import_hand_over(Import *import, const Roster *roster, Wish *wish, GError **erro
     g_autoptr(GHashTable) outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) deliveries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) hook_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Handover handover = {import, wish, outputs, deliveries, hook_ids};
+    g_autoptr(GHashTable) losses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Handover handover = {import, wish, outputs, deliveries, hook_ids, losses};
 
     for (guint i = 0; i < wish->outputs->len; i++) {
         if (!index_output(&handover, wish->outputs->pdata[i], error))
             return false;
     }
+    index_losses(&handover);
     index_hooks(&handover, roster_find(roster, OWN_CONTENT));
     g_ptr_array_set_size(wish->taken, 0);
     hand_over_root_files(import, wish);

@@ -42,6 +42,7 @@ struct Import {
     const Targets *targets;
     GPtrArray *originals;
     GHashTable *by_place;       /* Kind and real path, to the Original that was found there. */
+    GHashTable *claimed;        /* The real paths in which outfit has a part. */
     GHashTable *fetched;        /* The ids of the items that dependencies bring. */
     GPtrArray *main_texts;      /* What another installer puts in every root file. */
     GPtrArray *generated_texts; /* What else it writes there, which gives way to outfit's. */
@@ -73,8 +74,6 @@ bool import_parse(const Import *import, const char *path, Node **document, GErro
 
 /* Adds the files below `folder`, through links. False if any had to be left out. */
 bool import_list(const Import *import, const char *folder, GPtrArray *paths);
-
-bool import_is_claimed(const Import *import, const char *path);
 
 /* Takes `text`, which is NULL to remove the file. */
 void import_write(const Import *import, const char *path, GBytes *before, GString *text);
@@ -134,7 +133,7 @@ bool merge_settings(Import *import, GError **error);
 bool is_root_text(const Import *import, Slice text);
 
 /* handover.c: until the outputs are known, keeps the originals from counting as clashes. */
-void handover_reserve(const Import *import, Wish *wish);
+void handover_reserve(Import *import, Wish *wish);
 
 /* Another installer. */
 typedef struct {

@@ -57,6 +57,7 @@ import_new(ImportOptions options)
         .renewed = strings_new(),
         .originals = g_ptr_array_new_with_free_func((GDestroyNotify)original_free),
         .by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .claimed = g_hash_table_new(g_str_hash, g_str_equal),
         .fetched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .main_texts = strings_new(),
         .generated_texts = strings_new(),
@@ -80,6 +81,7 @@ import_free(Import *import)
     for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_hash_table_unref(import->by_place);
+    g_hash_table_unref(import->claimed);
     g_hash_table_unref(import->fetched);
     places_free(import->places);
     g_free(import);
@@ -225,14 +227,6 @@ import_list(const Import *import, const char *folder, GPtrArray *paths)
 
     g_ptr_array_add(entered, path_parent(folder));
     return list_below(import, folder, entered, paths);
-}
-
-bool
-import_is_claimed(const Import *import, const char *path)
-{
-    g_autoptr(GPtrArray) claims = ledger_claims_at(import->project->ledger, path, NULL);
-
-    return length_of(claims) > 0;
 }
 
 void

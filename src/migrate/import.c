@@ -77,7 +77,10 @@ is_orphaned(const Import *import, const Route *route, const GPtrArray *ids)
     g_autofree char *place = pattern_folder(route->to);
     g_autoptr(GPtrArray) files = strings_new();
 
-    if (import_type(import, place) == FS_ABSENT || import_is_claimed(import, place))
+    if (import_type(import, place) == FS_ABSENT)
+        return false;
+    g_autoptr(GPtrArray) claims = ledger_claims_at(import->project->ledger, place, NULL);
+    if (length_of(claims) > 0)
         return false;
     for (guint i = 0; i < ids->len; i++) {
         const Route *served = find_route(import, ids->pdata[i], route->kind);
@@ -164,7 +167,6 @@ load_own_content(Import *import, GError **error)
         if (items[i]->only_for != NULL)
             strings_add_once(original->tools, items[i]->only_for);
     }
-    strings_add_once(import->renewed, OWN_CONTENT);
     return true;
 }
 
@@ -213,6 +215,10 @@ import_prepare(Import *import, Project *project, Wish *wish, GError **error)
     import->project = project;
     import->workspace = project->workspace;
     import->places = places_new(project->workspace, guard_root(ledger_guard(project->ledger)));
+
+    const GPtrArray *claims = ledger_claims(project->ledger, NULL);
+    for (guint i = 0; i < length_of(claims); i++)
+        g_hash_table_add(import->claimed, (char *)((const Claim *)claims->pdata[i])->path);
 
     g_autoptr(GArray) formers = find_predecessors(import, error);
     if (formers == NULL || !choose_tools(import, formers, error) ||

@@ -66,11 +66,36 @@ put(Group *group, const Original *copy, const char *tool)
     return true;
 }
 
+/* Whether the tool loads the common form under the item's name, and would lose it to a variant. */
+static bool
+has_plain_copy(const Group *group, const char *tool)
+{
+    const Project *project = group->import->project;
+    const GPtrArray *claims = ledger_claims(project->ledger, OWN_CONTENT);
+    const LockEntry *entry = lock_find(project->lock, OWN_CONTENT);
+
+    if (group->plain == NULL ||
+        (entry != NULL && g_hash_table_contains(entry->renames, group->plain->id)))
+        return false;
+    for (guint i = 0; i < length_of(claims); i++) {
+        const Provenance *from = &((const Claim *)claims->pdata[i])->from;
+
+        if (g_strcmp0(from->item, group->plain->id) != 0 || from->platforms == NULL)
+            continue;
+        g_auto(GStrv) tools = g_strsplit(from->platforms, ",", -1);
+        if (g_strv_contains((const char *const *)tools, tool))
+            return true;
+    }
+    return strings_contain(group->plain->tools, tool);
+}
+
 static bool
 put_variants(Group *group, const Original *copy)
 {
     bool all = copy->tools->len > 0;
 
+    if (all && has_plain_copy(group, copy->tools->pdata[0]))
+        return false;
     for (guint i = 0; i < copy->tools->len; i++) {
         const char *tool = copy->tools->pdata[i];
 
@@ -106,6 +131,8 @@ take_copy(Group *group, Original *copy)
     copy->generated = base != NULL && base->role == ROLE_MASTER && prose_has_same_text(base, copy);
     if (copy->generated || (base != NULL && prose_says_the_same(base, copy))) {
         copy->handed_over = true;
+        g_free(copy->id);
+        copy->id = g_strdup(base->id); /* It may differ in letter case. */
         import_note_copy(group->import,
                          (ImportedCopy){copy->id, copy->path,
                                         g_hash_table_lookup(group->homes, base), .merged = true});

@@ -54,7 +54,7 @@ redact_value(Redaction *redaction, const char *name, bool in_environment, char *
 {
     Secret secret;
 
-    while (*value != NULL && secret_in_value(name, slice_of(*value), &secret)) {
+    while (*value != NULL && secret_suspected(name, slice_of(*value), &secret)) {
         bool is_whole = secret.text.size == strlen(*value);
         bool is_named = name != NULL && (in_environment || secret_is_named(slice_of(name)));
         const char *hint =
@@ -85,7 +85,7 @@ redact_pairs(Redaction *redaction, const char *separators, char **text)
         g_autofree char *name = g_strndup(at, name_size);
         g_autofree char *value = g_strndup(at + lead, size - lead);
 
-        if (secret_is_named(slice_of(name)))
+        if (!g_str_has_prefix(value, "//"))
             redact_value(redaction, name, false, &value);
         g_string_append(g_string_append_len(result, at, (gssize)lead), value);
         at += size;
@@ -148,7 +148,7 @@ node_holds_secret(const Node *node)
         if (node_holds_secret(node_at(node, i)))
             return true;
     }
-    return node_is(node, NODE_STRING) && secret_in_value(node->key, slice_of(node->text), &secret);
+    return node_is(node, NODE_STRING) && secret_suspected(node->key, slice_of(node->text), &secret);
 }
 
 bool
@@ -162,7 +162,7 @@ hook_holds_secret(const Item *item)
 
         if (node_holds_secret(handler->env) || node_holds_secret(handler->extras) ||
             (handler->command != NULL &&
-             secret_in_value(NULL, slice_of(handler->command), &secret)))
+             secret_suspected(NULL, slice_of(handler->command), &secret)))
             return true;
     }
     return false;

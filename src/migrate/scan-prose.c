@@ -32,7 +32,7 @@ visit(const Scan *scan, const char *path, Place *place, char **key)
     if (!g_hash_table_lookup_extended(scan->import->by_place, *key, NULL, (gpointer *)&known)) {
         g_hash_table_insert(scan->import->by_place, g_strdup(*key), NULL);
         return path_is_claimable(scan->import->workspace->scope, place->path) &&
-               !import_is_claimed(scan->import, path);
+               !g_hash_table_contains(scan->import->claimed, place->path);
     }
     if (known != NULL && scan->tool != NULL) {
         strings_add_once(known->tools, scan->tool);

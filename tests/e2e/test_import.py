@@ -1,9 +1,9 @@
 """`outfit import` of hand-kept tool folders."""
 
 import os
-import tomllib
 
 import pytest
+import tomllib
 from harness import skill
 
 TOKEN = "ghp_" + "q7Rk2Vx9" * 5
@@ -149,6 +149,13 @@ def test_copies_that_differ_are_shown_and_kept_as_variants(ws):
     assert "args" not in ws.read_json(".mcp.json")["mcpServers"]["db"]
 
 
+def test_a_tool_with_two_different_copies_keeps_both(ws):
+    files = {f"{top}/skills/a/SKILL.md": skill("a", top) for top in (".agents", ".codex")}
+    before = ws.write(files).snapshot()
+    imports(ws)
+    assert ws.users_files() == before
+
+
 def test_the_same_text_with_another_scope_differs(ws):
     ws.write({".claude/rules/style.md": "Use tabs.\n", ".cursor/rules/style.mdc": CURSOR_RULE})
     assert [c["differs"] for c in ws.json("import")["data"]["imported"]] == [False, True]
@@ -159,6 +166,13 @@ def test_a_rule_that_reaches_its_tool_through_agents_md_is_not_doubled(ws):
     assert "moved" in imports(ws)
     assert "Be brief." in ws.read("AGENTS.md")
     assert not ws.has(".cursor/rules/a.mdc")
+
+
+def test_an_original_stays_where_moving_it_would_lose_something(ws):
+    path = ".github/instructions/a.instructions.md"
+    rule = "---\napplyTo: '*.c'\nexcludeAgent: code-review\n---\nText\n"
+    imports(ws.write({path: rule}), "--platforms", "claude")
+    assert ws.read(path) == rule and ws.has(".claude/rules/a.md")
 
 
 def test_what_outfit_installed_is_not_imported(lab, ws):
@@ -199,6 +213,14 @@ def test_a_later_import_adds_to_own_content(ws):
     assert sorted(tomllib.loads(ws.read(".codex/config.toml"))["mcp_servers"]) == ["one", "two"]
     assert ws.read(".openpackage/AGENTS.md") == "First.\n\nSecond.\n"
     assert ws.read("AGENTS.md").count("Second.") == 1
+
+
+def test_own_content_that_was_renamed_around_a_copy_gets_its_name_back(ws):
+    ws.write({".openpackage/rules/a.md": "Ours.\n", ".claude/rules/a.md": "Mine.\n"}).run("install")
+    assert len(os.listdir(ws / ".claude/rules")) == 2
+    imports(ws)
+    assert os.listdir(ws / ".claude/rules") == ["a.md"]
+    assert ws.read(".claude/rules/a.md") == ws.read(".openpackage/rules/a.claude.md") == "Mine.\n"
 
 
 def claude_reads(ws):
@@ -268,6 +290,9 @@ def test_a_text_past_a_tools_cap_stays(ws):
     [
         ({"command": "gh", "env": {"GITHUB_TOKEN": TOKEN}}, "GITHUB_TOKEN"),
         ({"command": "gh", "env": {"DB_PASSWORD": "hunter2"}}, "DB_PASSWORD"),
+        ({"command": "gh", "env": {"DB_PASSWORD": "$hunter2-123456789"}}, "DB_PASSWORD"),
+        ({"command": "gh", "env": {"API_KEY_PROD": "hunter2" * 3}}, "API_KEY_PROD"),
+        ({"command": "gh", "args": ["ghp_hunter2abcdefghijklmnop"]}, "HUB_TOKEN"),
         ({"command": "gh", "args": ["--api-key", "hunter2"]}, "HUB_API_KEY"),
         ({"command": "gh", "args": ["--token=hunter2"]}, "HUB_TOKEN"),
         ({"command": "gh", "args": ["--header", "Authorization: Bearer hunter2"]}, "HUB_TOKEN"),
@@ -289,6 +314,13 @@ def test_a_secret_stays_where_it_is_and_becomes_a_reference(ws, server, variable
         file[0].decode() for name, file in ws.snapshot().items() if file and name not in before
     ]
     assert not any(TOKEN in text or "hunter2" in text for text in [output, *others])
+
+
+def test_what_is_no_secret_is_copied(ws):
+    env = {"TOKEN": "${TOKEN}", "MAX_TOKENS": "4096", "KEY_FILE": "/etc/key", "AUTH": "oauth"}
+    server = {"command": "db", "args": ["--port", "5432", "postgres://db.invalid/x"], "env": env}
+    assert "secret" not in imports(ws.write({".mcp.json": {"mcpServers": {"db": server}}}))
+    assert ws.read_json(".openpackage/mcp.jsonc")["mcpServers"]["db"] == server
 
 
 def test_a_secret_outlives_a_change_to_its_server(ws):

@@ -78,7 +78,7 @@ def test_apm(lab, ws, kit):
     rule = "---\napplyTo: '*.c'\n---\nUse tabs.\n"
     commit = tools.commit(
         {
-            "apm.yml": "name: tools\nversion: 1.0.0\ndependencies:\n  apm: [acme/kit/skills/lint]\n",
+            "apm.yml": "name: tools\ndependencies:\n  apm: [acme/kit/skills/lint]\n",
             ".apm/instructions/c.instructions.md": rule,
             ".apm/prompts/ship.prompt.md": "Ship.\n",
         }
@@ -176,7 +176,8 @@ def test_rulesync(ws, kit):
 
 
 def test_ruler(ws):
-    joined = "\n\n<!-- Source: .ruler/AGENTS.md -->\n\nAlpha\n\n\n\n<!-- Source: .ruler/b.md -->\n\nBeta\n"
+    joined = "\n\n<!-- Source: .ruler/AGENTS.md -->\n\nAlpha\n"
+    joined += "\n\n\n<!-- Source: .ruler/b.md -->\n\nBeta\n"
     block = "/.claude/skills\n/.mcp.json\n/CLAUDE.md\n/CLAUDE.md.bak\n/AGENTS.md.bak\n"
     before = ws.write(
         {
@@ -191,7 +192,8 @@ def test_ruler(ws):
             "AGENTS.md": joined,
             "CLAUDE.md": joined + "\nGamma\n",
             "CLAUDE.md.bak": "From before.\n",
-            ".gitignore": f"out/\n# START Ruler Generated Files\n{block}# END Ruler Generated Files\n",
+            ".gitignore": f"out/\n# START Ruler Generated Files\n{block}"
+            "# END Ruler Generated Files\n",
         }
     ).snapshot()
     assert "CLAUDE.md.bak" in imports(ws)

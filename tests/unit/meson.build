@@ -1,5 +1,6 @@
 unit_tests = [
   'base',
+  'secrets',
   'platform',
   'package',
   'source',
