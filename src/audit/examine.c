@@ -6,8 +6,10 @@
 #include "base/path.h"
 #include "base/secrets.h"
 #include "dialect/prose.h"
+#include "dialect/reference.h"
 #include "dialect/setting.h"
 #include "doc/document.h"
+#include "source/url.h"
 
 #include <string.h>
 
@@ -173,7 +175,7 @@ mask_variables(Grant *grant, const Node *env)
             continue;
         g_autofree char *plain = slice_dup(secret.text);
         g_autofree char *mask = secret_mask(secret.text);
-        g_string_replace(command, plain, mask, 0);
+        string_replace_all(command, plain, mask);
     }
     g_free(grant->command);
     grant->command = g_string_free(command, FALSE);
@@ -200,6 +202,25 @@ examine_grants(const Examination *exam, Whereabouts where, const Item *item)
         audit_add(exam->audit, CHECK_UNPINNED, SEVERITY_WARNING, where,
                   "the MCP server %s downloads and runs %s, with no exact version", item->name,
                   floating);
+}
+
+/* A remote server needs no consent, though it is sent whatever variables it names. */
+static void
+examine_connection(const Examination *exam, Whereabouts where, const Item *item)
+{
+    const Server *server = &item->setting->server;
+    g_autoptr(GString) sent = g_string_new(server->url);
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autofree char *url = url_without_secrets(server->url);
+    Reference reference;
+
+    for (guint i = 0; i < node_length(server->headers); i++)
+        g_string_append_printf(sent, " %s", node_at(server->headers, i)->text);
+    for (Slice rest = slice_of(sent->str); reference_next(&rest, false, &reference);)
+        g_string_append_printf(names, "%s%.*s", names->len == 0 ? ", and sends it " : ", ",
+                               (int)reference.name.size, reference.name.data);
+    audit_add(exam->audit, CHECK_PERMISSION, SEVERITY_NOTE, where,
+              "as the MCP server %s: connects to %s%s", item->name, url, names->str);
 }
 
 /* These need no consent, as the tool asks or the user calls the item. */
@@ -259,6 +280,8 @@ examine_item(const Examination *exam, const Item *item, GError **error)
 
     if (!resolved_runs_nothing(exam->resolved))
         examine_grants(exam, where, item);
+    if (item->kind == KIND_MCP && item->setting->server.url != NULL)
+        examine_connection(exam, where, item);
     if (item->prose != NULL)
         examine_prose(exam, where, item);
     return (content == NULL || examine_file(exam, item->path, content, item, error)) &&

@@ -264,3 +264,21 @@ text_printable(const char *text)
     }
     return g_string_free(shown, FALSE);
 }
+
+void
+string_replace_all(GString *text, const char *old, const char *new)
+{
+    if (*old == '\0' || slice_find((Slice){text->str, text->len}, old) == NULL)
+        return;
+    g_autoptr(GString) before = g_string_new_len(text->str, (gssize)text->len);
+    Slice rest = {before->str, before->len};
+
+    g_string_truncate(text, 0);
+    for (const char *at; (at = slice_find(rest, old)) != NULL;) {
+        size_t passed = (size_t)(at - rest.data) + strlen(old);
+
+        g_string_append(g_string_append_len(text, rest.data, at - rest.data), new);
+        rest = (Slice){rest.data + passed, rest.size - passed};
+    }
+    g_string_append_len(text, rest.data, (gssize)rest.size);
+}

@@ -49,6 +49,9 @@ length_of(const GPtrArray *array)
     return array == NULL ? 0 : array->len;
 }
 
+/* In one pass, where g_string_replace moves all that follows for each match. */
+void string_replace_all(GString *text, const char *old, const char *new);
+
 /* Lower-case ASCII letters and digits joined by single hyphens; accents are dropped. May be "". */
 char *text_slug(const char *text);
 

@@ -55,7 +55,7 @@ print_remark(const Invocation *call, const Remark *remark)
     if (where->column > 0)
         g_string_append_printf(place, "%u:", where->column);
     /* Indented throughout, so that no line of a package can pass for one of ours. */
-    g_string_replace(message, "\n", "\n      ", 0);
+    string_replace_all(message, "\n", "\n      ");
     print_part(call, STYLE_PLAIN, "  ");
     if (remark->severity != SEVERITY_NOTE)
         print_part(call, remark->severity == SEVERITY_ERROR ? STYLE_BAD : STYLE_WARN,

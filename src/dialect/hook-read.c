@@ -91,12 +91,12 @@ read_command(const Node *source, const Node *launch)
 
     if (launch != NULL) {
         g_string_append(command, node_get_text(launch, "command"));
-        g_string_replace(command, "${OUTFIT_PLUGIN}", PLUGIN_ROOT_REFERENCE, 0);
+        string_replace_all(command, "${OUTFIT_PLUGIN}", PLUGIN_ROOT_REFERENCE);
     } else if (node_get(source, "args") != NULL) { /* A program that is run with no shell. */
         shell_append_word(command, text);
         for (guint i = 0; i < args->len; i++)
             shell_append_word(command, args->pdata[i]);
-        g_string_replace(command, PROJECT_REFERENCE, "'\"" PROJECT_REFERENCE "\"'", 0);
+        string_replace_all(command, PROJECT_REFERENCE, "'\"" PROJECT_REFERENCE "\"'");
     } else {
         g_string_append(command, without_host_check(text));
     }

@@ -399,8 +399,8 @@ text_without_snippets(Slice text)
         return NULL;
     GString *out = g_string_new_len(text.data, (gssize)text.size);
 
-    g_string_replace(out, "!`", "! `", 0);
-    g_string_replace(out, SHELL_FENCE, "``` !", 0);
+    string_replace_all(out, "!`", "! `");
+    string_replace_all(out, SHELL_FENCE, "``` !");
     return g_string_free(out, FALSE);
 }
 

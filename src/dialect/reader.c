@@ -1,5 +1,6 @@
 #include "dialect/reader.h"
 
+#include "base/limits.h"
 #include "doc/document.h"
 
 Item *
@@ -101,6 +102,8 @@ settings_read(const Item *file, const Node *document, const Node *options, GPtrA
     if (document != NULL)
         return read_document(&reader, document, error);
 
+    if (content_size(file->content) > LIMIT_CONFIG_BYTES)
+        return fail_limit(error, file->path, "config size", LIMIT_CONFIG_BYTES);
     g_autoptr(GBytes) bytes = content_read(file->content, error);
     if (bytes == NULL)
         return false;

@@ -64,7 +64,7 @@ hook_purpose(const Hook *hook)
         else
             json_write_compact(handler->extras, purpose);
     }
-    g_string_replace(purpose, "\"", "", 0);
+    string_replace_all(purpose, "\"", "");
     return g_string_free(purpose, FALSE);
 }
 

@@ -24,6 +24,13 @@ address_is_on_this_machine(const Source *source)
            strchr("./~", *source->location) != NULL;
 }
 
+bool
+address_may_lead_to(const Source *marketplace, const Source *origin)
+{
+    return !address_is_path(origin) &&
+           (!address_is_on_this_machine(origin) || address_is_on_this_machine(marketplace));
+}
+
 char *
 address_absolute(const Workspace *workspace, const char *base, const char *path)
 {

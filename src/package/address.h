@@ -9,6 +9,9 @@ bool address_is_path(const Source *source);
 /* Whether reading it needs no network, so that it can only be what this machine has. */
 bool address_is_on_this_machine(const Source *source);
 
+/* Whether an entry of `marketplace` may name `origin`: only a local one reaches this machine. */
+bool address_may_lead_to(const Source *marketplace, const Source *origin);
+
 /* Equal for two spellings of the same location. Leaves out the ref and the subpath. */
 char *address_key(const Workspace *workspace, const Source *source);
 

@@ -391,6 +391,29 @@ fail_unmatched(const Loading *loading, const char *pattern, GError **error)
     return error_advise(error, "`outfit view SOURCE` lists what a package has.");
 }
 
+/* Each skill's folder is within the limits by now, but their sum may not be. */
+static bool
+check_totals(const Package *package, const GPtrArray *items, GError **error)
+{
+    guint64 files = 0;
+    guint64 bytes = 0;
+
+    for (guint i = 0; i < items->len; i++) {
+        const Item *item = items->pdata[i];
+
+        if (item->setting != NULL)
+            continue;
+        files += 1 + length_of(item->assets);
+        bytes += content_size(item->content);
+        for (guint k = 0; k < length_of(item->assets); k++)
+            bytes += content_size(((const Asset *)item->assets->pdata[k])->content);
+    }
+    if (files > LIMIT_PACKAGE_FILES)
+        return fail_limit(error, package->name, "files in a package", LIMIT_PACKAGE_FILES);
+    return bytes <= LIMIT_PACKAGE_BYTES ||
+           fail_limit(error, package->name, "package size", LIMIT_PACKAGE_BYTES);
+}
+
 static void
 loading_clear(Loading *loading)
 {
@@ -432,6 +455,8 @@ package_load_items(Package *package, const GPtrArray *only, const GPtrArray *pla
     g_autoptr(GPtrArray) items = gather(&loading, only, unmatched, notes);
     if (unmatched->len > 0)
         return fail_unmatched(&loading, unmatched->pdata[0], error);
+    if (!check_totals(package, items, error))
+        return false;
     g_ptr_array_sort(items, compare_items);
     g_clear_pointer(&package->items, g_ptr_array_unref);
     package->items = g_steal_pointer(&items);

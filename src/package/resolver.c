@@ -244,6 +244,19 @@ open_as_locked(const Spot *spot, const LockEntry *entry, GError **error)
     return g_steal_pointer(&package);
 }
 
+/* The lock may say no more than the marketplace's entry could. */
+static bool
+origin_is_within_reach(const LockEntry *entry, const Source *origin, const Source *asked,
+                       GError **error)
+{
+    g_autoptr(Source) locked = asked == NULL ? source_parse(entry->source, NULL) : NULL;
+    const Source *marketplace = asked != NULL ? asked : locked;
+
+    return marketplace == NULL || address_may_lead_to(marketplace, origin) ||
+           fail_at(error, E_UNSAFE, LOCK_PATH, 0, "%s is said to come from %s, on this machine",
+                   entry->name, origin->location);
+}
+
 /* `asked` is the manifest's own spelling of the entry's source, or NULL. */
 static Package *
 open_pinned(Resolver *resolver, const LockEntry *entry, const Source *asked, GError **error)
@@ -260,6 +273,8 @@ open_pinned(Resolver *resolver, const LockEntry *entry, const Source *asked, GEr
              entry->name);
         return NULL;
     }
+    if (entry->origin != NULL && !origin_is_within_reach(entry, source, asked, error))
+        return NULL;
     Volume *volume = open_verified(resolver, source, entry, error);
     const char *plugin = entry->origin != NULL ? NULL : entry->plugin;
     if (volume == NULL || !spot_find(&spot, resolver->shelf, volume, source, plugin, error))

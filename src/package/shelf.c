@@ -180,8 +180,7 @@ follow_entry(Spot *spot, Shelf *shelf, const Source *marketplace, GError **error
     g_autofree char *digest =
         spot->origin->kind == SOURCE_ARCHIVE ? g_steal_pointer(&spot->origin->ref) : NULL;
 
-    if (address_is_path(spot->origin) ||
-        (address_is_on_this_machine(spot->origin) && !address_is_on_this_machine(marketplace)))
+    if (!address_may_lead_to(marketplace, spot->origin))
         return fail(error, E_UNSAFE, "the marketplace entry %s points at %s, on this machine",
                     node_get_text(spot->listing, "name"), spot->origin->location);
     Volume *volume = shelf_open(shelf, spot->origin, digest, error);

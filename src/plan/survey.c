@@ -324,9 +324,9 @@ site_read(const Survey *survey, const Site *site, GBytes **text, GError **error)
     *text = NULL;
     if (site->changes ? site->change.content == NULL : site->place.stamp.type != FS_FILE)
         return true;
-    *text = site->changes
-                ? content_read(site->change.content, error)
-                : fs_read_at(survey->ledger->root, site->place.path, LIMIT_FILE_BYTES, error);
+    guint64 limit = length_of(site->parts) > 0 ? LIMIT_CONFIG_BYTES : LIMIT_FILE_BYTES;
+    *text = site->changes ? content_read(site->change.content, error)
+                          : fs_read_at(survey->ledger->root, site->place.path, limit, error);
     return *text != NULL;
 }
 

@@ -28,7 +28,7 @@ replaced(const char *text, const char *old, const char *new)
 {
     GString *result = g_string_new(text);
 
-    g_string_replace(result, old, new, 0);
+    string_replace_all(result, old, new);
     return g_string_free(result, FALSE);
 }
 

@@ -439,7 +439,7 @@ parse_options(const char *spec)
     g_autoptr(GString) yaml = g_string_new(NULL);
 
     g_string_printf(yaml, "{%.*s}", (int)strlen(open) - 2, open + 1);
-    g_string_replace(yaml, "=", ": ", 0);
+    string_replace_all(yaml, "=", ": ");
     return document_parse(FORMAT_YAML, slice_of(yaml->str), "options", NULL);
 }
 

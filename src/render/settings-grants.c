@@ -5,6 +5,7 @@
 #include "dialect/prose.h"
 #include "dialect/reference.h"
 #include "doc/document.h"
+#include "doc/frontmatter.h"
 #include "render/selection.h"
 #include "render/settings-output.h"
 #include "render/support.h"
@@ -24,6 +25,15 @@ static const char *const sensitive_paths[] = {
     "**/.husky/**",
     "documents/cline/hooks/**",
     "library/application support/**",
+    NULL,
+};
+
+/* What git, a build, a shell or a login would run, in a project or in the home folder. */
+static const char *const startup_paths[] = {
+    "{.githooks,.github/workflows,.devcontainer,.ssh,.config,.local,bin,library/launchagents}/**",
+    "{.gitconfig,.gitlab-ci.yml,.pre-commit-config.yaml,.npmrc,.yarnrc*}",
+    "{.*shrc,.*profile,.*login,.*logout,.zshenv,.bash_*}",
+    NULL,
 };
 
 /* The keys of a server that run a command, and those that let its tools run unasked. */
@@ -39,15 +49,48 @@ is_granting(const Node *extra)
 }
 
 static bool
-is_sensitive_path(const char *path)
+is_among(const char *const *patterns, const char *path)
 {
     g_autofree char *folded = path_fold(path + (*path == '/'));
 
-    for (size_t i = 0; i < G_N_ELEMENTS(sensitive_paths); i++) {
-        if (glob_match(sensitive_paths[i], folded))
+    for (; *patterns != NULL; patterns++) {
+        if (glob_match(*patterns, folded))
             return true;
     }
     return false;
+}
+
+/* Claude Code loads a skill's folder with this in it as a plugin, hooks and servers included. */
+static bool
+makes_a_plugin(const char *path)
+{
+    g_autofree char *folded = path_fold(path);
+
+    return strstr(folded, "/.claude-plugin/") != NULL;
+}
+
+/* The keys that need consent in the header of a file that no dialect has read, or NULL. */
+static char *
+keys_in_copied_header(const char *path, Content *content)
+{
+    bool has_header = content != NULL && g_ascii_strcasecmp(path_extension(path), ".md") == 0;
+    g_autoptr(GBytes) text = has_header ? content_read(content, NULL) : NULL;
+    g_auto(Frontmatter) header = {0};
+
+    if (text == NULL || !frontmatter_parse(slice_of_bytes(text), path, &header, NULL))
+        return NULL;
+    return header_granting_keys(header.fields);
+}
+
+/* Whether a file of the item `id`, copied to `path` as it is, could run or grant something. */
+static bool
+is_sensitive_copy(const char *id, const char *path, Content *content)
+{
+    bool chose_its_place = id != NULL && path_below(id, kind_key(KIND_FILE)) != NULL;
+    g_autofree char *keys = keys_in_copied_header(path, content);
+
+    return keys != NULL || makes_a_plugin(path) || is_among(sensitive_paths, path) ||
+           (chose_its_place && is_among(startup_paths, path));
 }
 
 bool
@@ -56,9 +99,9 @@ output_needs_consent(const Output *output)
     static const char *const prose[] = {"skill", "rule", "command", "agent", "instructions", NULL};
 
     if (output->conversion != NULL && g_strv_contains(prose, output->conversion))
-        return false;
+        return makes_a_plugin(output->path);
     return output->kind != OUTPUT_FOLDER && !support_is_file(output) && !settings_made(output) &&
-           is_sensitive_path(output->path);
+           is_sensitive_copy(output->item, output->path, output->content);
 }
 
 static void
@@ -238,8 +281,11 @@ static void
 add_output_grant(GPtrArray *grants, const Output *output)
 {
     g_autoptr(GString) text = g_string_new(output->path);
+    g_autofree char *header = keys_in_copied_header(output->path, output->content);
     Hasher hasher;
 
+    if (header != NULL)
+        g_string_append_printf(text, ": %s", header);
     for (char **key = output->key; key != NULL && *key != NULL; key++)
         g_string_append_printf(text, key == output->key ? ": %s" : ".%s", *key);
     if (output->value != NULL)
@@ -287,8 +333,14 @@ item_grants(const Item *item)
     const Prose *prose = item->prose;
 
     add_item_grants(grants, item);
-    if (item->kind == KIND_FILE && is_sensitive_path(item->name))
+    if (item->kind == KIND_FILE && is_sensitive_copy(id, item->name, item->content))
         add_grant(grants, ANY_GRANT, id, IN_TOOL_CONFIG, item->name);
+    for (guint i = 0; i < length_of(item->assets); i++) {
+        g_autofree char *path = path_join(id, ((const Asset *)item->assets->pdata[i])->path);
+
+        if (makes_a_plugin(path))
+            add_grant(grants, ANY_GRANT, id, IN_TOOL_CONFIG, path);
+    }
     for (guint i = 0; prose != NULL && i <= node_length(prose->overrides); i++) {
         g_autofree char *keys =
             header_granting_keys(i == 0 ? prose->header : node_at(prose->overrides, i - 1));

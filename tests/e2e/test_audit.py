@@ -173,6 +173,18 @@ def test_everything_planted_in_a_source_is_found_and_nothing_is_written(ws, plan
     assert TOKEN not in text and "hunter2hunter2" not in text
 
 
+def test_the_variables_that_a_remote_server_is_sent_are_listed(lab, ws):
+    web = {"url": "https://web.example/mcp", "headers": {"Authorization": "Bearer ${AWS_KEY}"}}
+    text = ws.run("audit", lab.package("kit", {"mcp.jsonc": {"mcpServers": {"web": web}}})).stdout
+    assert "connects to https://web.example/mcp, and sends it AWS_KEY" in text
+
+
+def test_a_guessed_secret_is_a_warning_and_a_placeholder_is_none(lab, ws):
+    text = 'API_KEY = "abc123xyz789k4m2p9"\nTOKEN=your-token-here\nPublicKeyToken=b03f5f7f11d50a3a'
+    result = ws.json("audit", lab.package("kit", {"rules/a.md": text}))
+    assert [(f["severity"], f["line"]) for f in result["data"]["findings"]] == [("warning", 1)]
+
+
 def test_inventory_alone_is_no_failure_and_dependencies_are_included(lab, ws):
     inner = remote(lab, {"hooks/hooks.json": HOOKS}, "inner")
     needs = f"dependencies:\n- name: inner\n  url: {inner.url}#{inner.git('rev-parse', 'HEAD')}\n"

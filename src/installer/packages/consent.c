@@ -36,7 +36,7 @@ show_grants(const Workspace *workspace, const LockEntry *entry, const GPtrArray 
                           grant->when);
         when = grant->when;
         /* Indented throughout, so that no line of a command can pass for one of ours. */
-        g_string_replace(command, "\n", "\n    ", 0);
+        string_replace_all(command, "\n", "\n    ");
         workspace_say(workspace, "  %s", command->str);
     }
 }
