@@ -163,6 +163,17 @@ launch_to_command(Launcher *launcher, const Launch *launch, bool defuse)
     return g_string_free(command, FALSE);
 }
 
+char *
+command_with_root(const char *command, const char *folder)
+{
+    g_autofree char *resolved = resolve_folders(command);
+
+    return g_strdup_printf("export CLAUDE_PROJECT_DIR=\"$(until [ -d %s ] || [ . -ef .. ]; "
+                           "do cd ..; done; pwd)\"; " ROOT_VARIABLE "=\"$CLAUDE_PROJECT_DIR/%s\"; "
+                           "export CLAUDE_PLUGIN_ROOT=\"$" ROOT_VARIABLE "\"; %s",
+                           folder, folder, resolved);
+}
+
 static void
 parse_option(Node *launch, const char *option, const char *value)
 {

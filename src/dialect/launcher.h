@@ -43,6 +43,11 @@ GPtrArray *launch_to_arguments(Launcher *launcher, const Launch *launch);
 /* The same as one shell command. `defuse` is for a tool that expands $NAME in its config. */
 char *launch_to_command(Launcher *launcher, const Launch *launch, bool defuse);
 
+/* `command` with a preamble that finds the plugin's `folder`, which is relative to the project,
+ * from the working folder. It needs no launcher, and holds nothing like an argument's placeholder.
+ */
+char *command_with_root(const char *command, const char *folder);
+
 /* Reads such arguments back into a map with those of `form`, `event`, `filter`, `cwd`, `env`,
  * `command` and `program` that were given, and its own path as `launcher`. NULL if they do not
  * start the launcher. */

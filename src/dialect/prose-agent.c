@@ -381,21 +381,68 @@ put_identity(Draft *draft)
     }
     if (node_get(draft->fields, "name") == NULL && node_get_bool(draft->options, "named", false))
         node_set_string(draft->fields, "name", conversion->name);
-    if (draft->prose->description != NULL || !conversion->own)
+    if (draft->prose->description != NULL || !conversion->own ||
+        node_get_bool(conversion->needs, "description", false))
         node_set_string(draft->fields, "description", summary);
     if (slice_trim(draft_body(draft)).size == 0 && !conversion->own)
         draft->body = g_strconcat(summary, "\n", NULL);
     draft->result->standing = strlen(conversion->name) + strlen(summary);
 }
 
+static void
+lengthen_body(Draft *draft)
+{
+    gint64 shortest = node_get_int(draft->conversion->needs, "characters", 0);
+    Slice body = slice_trim(draft_body(draft));
+
+    if (shortest <= 0 || g_utf8_strlen(body.data, (gssize)body.size) >= shortest)
+        return;
+    char *longer = g_strdup_printf("You are the agent %s.\n\n%.*s\n", draft->conversion->name,
+                                   (int)body.size, body.data);
+
+    g_free(draft->body);
+    draft->body = longer;
+}
+
+/* One server that the tool cannot read would cost the whole agent. */
+static void
+mend_servers(Draft *draft)
+{
+    const Node *spec = node_get(draft->conversion->needs, "servers");
+    const char *key = node_get_text(spec, "key");
+    Node *servers = key == NULL ? NULL : node_get(draft->fields, key);
+    const Node *defaults = node_get(spec, "set");
+    g_autoptr(GPtrArray) types = node_strings(node_get(spec, "types"));
+
+    for (guint i = node_is(servers, NODE_MAP) ? node_length(servers) : 0; i-- > 0;) {
+        Node *server = node_at(servers, i);
+        const char *type = node_get_text(server, "type");
+        g_autofree char *name = g_strdup(server->key);
+
+        if (!node_is(server, NODE_MAP) || (type != NULL && !strings_contain(types, type))) {
+            draft_lose(draft, "its server %s is left out: the tool has none of that type", name);
+            node_unset(servers, name);
+            continue;
+        }
+        for (guint j = 0; node_is(defaults, NODE_MAP) && j < node_length(defaults); j++) {
+            const Node *value = node_at(defaults, j);
+
+            if (node_get(server, value->key) == NULL)
+                node_set(server, value->key, node_copy(value));
+        }
+    }
+}
+
 void
 agent_write(Draft *draft)
 {
     put_identity(draft);
+    lengthen_body(draft);
     draft_put_fixed(draft, node_get(draft->options, "set"));
     draft_put_extras(draft);
     if (draft->conversion->own)
         keep_rights_as_written(draft);
     else if (is_restricted(draft->prose))
         put_rights(draft);
+    mend_servers(draft);
 }

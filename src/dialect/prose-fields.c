@@ -3,6 +3,7 @@
 
 #include "base/glob.h"
 #include "base/path.h"
+#include "dialect/reference.h"
 #include "doc/document.h"
 #include "doc/frontmatter.h"
 
@@ -428,9 +429,30 @@ write_draft(Draft *draft)
     draft->result->content = content_new_take(out);
 }
 
+/* The item's own rights name its scripts as its text does, or they would not apply. */
+static void
+root_allowed_tools(Draft *draft)
+{
+    const Node *allowed = node_get(draft->fields, "allowed-tools");
+    g_autofree char *text = field_as_text(allowed);
+
+    if (text == NULL || !references_include(text, REFERENCE_PLUGIN_ROOT))
+        return;
+    g_autoptr(GPtrArray) rules = tools_split(allowed);
+    Node *rooted = node_set(draft->fields, "allowed-tools", node_new_list());
+
+    for (guint i = 0; i < rules->len; i++) {
+        g_autofree char *rule = references_with_root(rules->pdata[i], draft->conversion->root);
+
+        node_append(rooted, node_new_string(rule));
+    }
+}
+
 Converted *
 draft_finish(Draft *draft)
 {
+    if (draft->conversion->root != NULL)
+        root_allowed_tools(draft);
     draft_settle_grants(draft);
     if (!source_will_do(draft))
         write_draft(draft);

@@ -112,6 +112,8 @@ prose_write_skill(const Conversion *conversion)
     put_description(&draft);
     if (kind == KIND_SKILL)
         put_skill_keys(&draft);
+    else if (draft.options != NULL)
+        draft_put_extras(&draft);
     else
         put_borrowed_keys(&draft);
     return draft_finish(&draft);

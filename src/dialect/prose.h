@@ -81,6 +81,8 @@ typedef struct {
     const Node *options;  /* The route's. These three may be NULL. */
     const Node *override; /* What the author set for this very tool. */
     const Node *models;   /* The user's models for this tool, by alias. */
+    const Node *needs;    /* The option of that name, of any tool that loads this very file. */
+    const char *root;     /* What `body` calls the plugin's folder. These two may be NULL. */
     bool own;             /* The file was written for this tool. */
     bool no_exec;         /* Leave out the keys that would need consent. */
 } Conversion;
@@ -103,7 +105,8 @@ const char *prose_obstacle(const Prose *prose, const Node *options, bool own);
  * Instructions are written as a rule. */
 Converted *prose_write(const Conversion *conversion);
 
-/* Any kind but an agent as a SKILL.md that the strictest tool loads. Takes no options. */
+/* Any kind but an agent as a SKILL.md that the strictest tool loads. Options are those of
+ * a command, for a tool whose skills can do all that its commands can. */
 Converted *prose_write_skill(const Conversion *conversion);
 
 /* Instructions or an always-on rule as the text of a section of a root file. */

@@ -183,3 +183,19 @@ references_include(const char *text, ReferenceKind kind)
     }
     return false;
 }
+
+char *
+references_with_root(const char *text, const char *root)
+{
+    GString *out = g_string_new(NULL);
+    Slice rest = slice_of(text);
+    Reference reference;
+
+    while (reference_next(&rest, false, &reference)) {
+        Slice word = reference.kind == REFERENCE_PLUGIN_ROOT ? slice_of(root) : reference.whole;
+
+        g_string_append_len(out, reference.before.data, (gssize)reference.before.size);
+        g_string_append_len(out, word.data, (gssize)word.size);
+    }
+    return g_string_free(g_string_append(out, rest.data), FALSE);
+}

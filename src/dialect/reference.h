@@ -31,6 +31,9 @@ bool reference_next(Slice *rest, bool bare, Reference *reference);
 /* `text` with every reference in its universal spelling. */
 char *references_normalize(const char *text, bool bare);
 
+/* `text` with `root` in place of each reference to the plugin's folder. */
+char *references_with_root(const char *text, const char *root);
+
 bool references_include(const char *text, ReferenceKind kind);
 
 bool is_variable_name(const char *name);

@@ -35,11 +35,21 @@ is_rendered_anew(const char *section, GHashTable *owners)
     return g_hash_table_contains(owners, g_str_equal(owner, OWN_FOLDER) ? OWN_CONTENT : owner);
 }
 
+static GHashTable *
+rendered_owners(const GPtrArray *renderings)
+{
+    GHashTable *owners = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < renderings->len; i++)
+        g_hash_table_add(owners, (char *)((Rendering *)renderings->pdata[i])->job->owner);
+    return owners;
+}
+
 /* The bytes in sections of packages that this run leaves as they are. */
 static gint64
 count_staying(const Cap *cap, const GPtrArray *renderings)
 {
-    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) owners = rendered_owners(renderings);
     GHashTableIter sections;
     gpointer name = NULL;
     gpointer size = NULL;
@@ -47,8 +57,6 @@ count_staying(const Cap *cap, const GPtrArray *renderings)
 
     if (cap->present == NULL)
         return 0;
-    for (guint i = 0; i < renderings->len; i++)
-        g_hash_table_add(owners, (char *)((Rendering *)renderings->pdata[i])->job->owner);
     g_hash_table_iter_init(&sections, cap->present);
     while (g_hash_table_iter_next(&sections, &name, &size)) {
         if (!is_rendered_anew(name, owners))
@@ -142,26 +150,93 @@ add_standing(const Piece *piece, guint index, size_t bytes[KIND_COUNT])
     }
 }
 
-/* One tool's account, over the jobs so far. */
+/* What a tool may limit, in the order of a job's shares. */
+static const struct {
+    Kind kind;
+    const char *option;
+    const char *unit;
+} BUDGETS[] = {
+    {KIND_RULE, "budget", "characters of rules"},
+    {KIND_SKILL, "budget", "characters of skill descriptions"},
+    {KIND_SKILL, "most", "skills"},
+};
+
+/* One tool's account, over the whole workspace. */
 typedef struct {
-    size_t rule_bytes;
-    size_t skill_bytes;
-    size_t skills;
-} Spent;
+    size_t spent[G_N_ELEMENTS(BUDGETS)];
+    bool warned[G_N_ELEMENTS(BUDGETS)];
+} Account;
 
-/* Adds `more` to `*spent`. The job that takes it past the route's `option` gets the warning. */
-static void
-spend(const Rendering *rendering, const Reader *reader, Kind kind, const char *option,
-      const char *unit, size_t *spent, size_t more)
+static Account *
+account_of(GHashTable *accounts, const char *id)
 {
-    const Route *route = reader->routes[kind];
-    size_t limit = route == NULL ? 0 : (size_t)MAX(node_get_int(route->options, option, 0), 0);
+    if (!g_hash_table_contains(accounts, id))
+        g_hash_table_insert(accounts, g_strdup(id), g_new0(Account, 1));
+    return g_hash_table_lookup(accounts, id);
+}
 
-    if (limit > 0 && *spent <= limit && *spent + more > limit)
-        notes_add(rendering->job->notes, NOTE_WARNING, reader->id, NULL,
-                  "the tool shows the model only about %zu %s and drops the rest; exclude some",
-                  limit, unit);
-    *spent += more;
+static void
+enter_bill(GHashTable *accounts, const char *bill)
+{
+    g_auto(GStrv) tools = g_strsplit(bill, ",", -1);
+
+    for (char **tool = tools; *tool != NULL; tool++) {
+        g_auto(GStrv) fields = g_strsplit_set(*tool, "=/", -1);
+
+        if (g_strv_length(fields) != 2 + G_N_ELEMENTS(BUDGETS))
+            continue;
+        for (size_t i = 0; i < G_N_ELEMENTS(BUDGETS); i++)
+            account_of(accounts, fields[0])->spent[i] += g_ascii_strtoull(fields[2 + i], NULL, 10);
+    }
+}
+
+/* Opens the accounts with the packages that this run leaves as they are. */
+static void
+enter_staying(GHashTable *accounts, const GPtrArray *renderings)
+{
+    GHashTable *bills = ((Rendering *)renderings->pdata[0])->settings->bills;
+    g_autoptr(GHashTable) rendered = rendered_owners(renderings);
+    GHashTableIter iter;
+
+    if (bills == NULL)
+        return;
+    g_hash_table_iter_init(&iter, bills);
+    for (gpointer owner, bill; g_hash_table_iter_next(&iter, &owner, &bill);) {
+        if (!g_hash_table_contains(rendered, owner))
+            enter_bill(accounts, bill);
+    }
+}
+
+/* Records the job's `shares`. The first job that adds to what is past a limit gets the warning. */
+static void
+spend(RenderJob *job, const Reader *reader, Account *account, const size_t *shares)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool limited = false;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(BUDGETS); i++) {
+        const Route *route = reader->routes[BUDGETS[i].kind];
+        gint64 limit = route == NULL ? 0 : node_get_int(route->options, BUDGETS[i].option, 0);
+
+        g_string_append_printf(text, "/%zu", shares[i]);
+        account->spent[i] += shares[i];
+        if (limit <= 0 || shares[i] == 0)
+            continue;
+        limited = true;
+        if (account->spent[i] > (size_t)limit && !account->warned[i])
+            notes_add(job->notes, NOTE_WARNING, reader->id, NULL,
+                      "the tool shows the model only about %zu %s and drops the rest; exclude some",
+                      (size_t)limit, BUDGETS[i].unit);
+        account->warned[i] = account->spent[i] > (size_t)limit;
+    }
+    if (limited)
+        g_hash_table_insert(job->shares, g_strdup(reader->id), g_strdup(text->str));
+}
+
+guint
+render_tokens_of(gsize size)
+{
+    return (guint)((size + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
 }
 
 static void
@@ -186,29 +261,18 @@ count_for_reader(const Rendering *rendering, guint index, GHashTable *accounts)
     g_hash_table_insert(rendering->job->tokens, g_strdup(reader->id),
                         GUINT_TO_POINTER(render_tokens_of(total)));
 
-    if (!g_hash_table_contains(accounts, reader->id))
-        g_hash_table_insert(accounts, (char *)reader->id, g_new0(Spent, 1));
-    Spent *spent = g_hash_table_lookup(accounts, reader->id);
-
-    spend(rendering, reader, KIND_RULE, "budget", "characters of rules", &spent->rule_bytes,
-          bytes[KIND_RULE]);
     /* A tool that shows commands to the model lists them among its skills. */
-    spend(rendering, reader, KIND_SKILL, "budget", "characters of skill descriptions",
-          &spent->skill_bytes, bytes[KIND_SKILL] + bytes[KIND_COMMAND]);
-    spend(rendering, reader, KIND_SKILL, "most", "skills", &spent->skills, skills);
-}
-
-guint
-render_tokens_of(gsize size)
-{
-    return (guint)((size + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
+    const size_t shares[] = {bytes[KIND_RULE], bytes[KIND_SKILL] + bytes[KIND_COMMAND], skills};
+    spend(rendering->job, reader, account_of(accounts, reader->id), shares);
 }
 
 void
 caps_count_tokens(const GPtrArray *renderings)
 {
-    g_autoptr(GHashTable) accounts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
+    if (renderings->len > 0)
+        enter_staying(accounts, renderings);
     for (guint i = 0; i < renderings->len; i++) {
         const Rendering *rendering = renderings->pdata[i];
 

@@ -16,5 +16,6 @@ library_sources += files(
   'settings-hooks.c',
   'settings-output.c',
   'settings.c',
+  'snippets.c',
   'support.c',
 )

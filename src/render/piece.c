@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "doc/section.h"
 #include "render/selection.h"
+#include "render/snippets.h"
 #include "render/support.h"
 
 #define SKILL_FILE "SKILL.md"
@@ -103,14 +104,46 @@ find_models(const Piece *piece, const Reader *reader)
     return NULL;
 }
 
+/* The body of `copy` at `path`, or NULL if the writer's will do. `*root` is what it calls the
+ * plugin's folder, or NULL if it has no need of that. */
+static char *
+body_for(const Writer *writer, const Copy *copy, const char *path, char **root)
+{
+    const Piece *piece = writer->piece;
+    g_autofree char *anchored = piece->needs_support ? snippets_anchor(piece, copy, root) : NULL;
+
+    if (piece->needs_support && *root == NULL)
+        *root = support_folder_in_text(piece->rendering->job, piece->rendering->settings);
+    if (anchored == NULL)
+        return links_rewrite(piece, copy, &writer->body, path, writer->dead_ends);
+
+    g_auto(Linked) found = linked_of(piece->item->path, slice_of(anchored));
+    char *linked = links_rewrite(piece, copy, &found, path, writer->dead_ends);
+    return linked != NULL ? linked : g_strdup(anchored);
+}
+
+/* Tools that share a file may differ in what they need of it. */
+static const Node *
+find_needs(const Piece *piece, const Copy *written)
+{
+    for (guint i = 0; i < piece->rendering->readers->len; i++) {
+        const Copy *copy = &piece->copies[i];
+        const Route *route = copy->used == written ? copy->reader->routes[copy->kind] : NULL;
+
+        if (route != NULL && node_get(route->options, "needs") != NULL)
+            return node_get(route->options, "needs");
+    }
+    return NULL;
+}
+
 static void
 write_native(Writer *writer, Copy *copy, const Provenance *provenance)
 {
     Piece *piece = writer->piece;
     const Item *item = piece->item;
     const Node *options = copy->reader->routes[copy->kind]->options;
-    g_autofree char *linked =
-        links_rewrite(piece, copy, &writer->body, copy->path, writer->dead_ends);
+    g_autofree char *root = NULL;
+    g_autofree char *linked = body_for(writer, copy, copy->path, &root);
     Conversion conversion = {.prose = copy_prose(piece, copy),
                              .body = linked != NULL ? slice_of(linked) : writer->body.text,
                              .name = copy->name,
@@ -118,6 +151,8 @@ write_native(Writer *writer, Copy *copy, const Provenance *provenance)
                              .options = options,
                              .override = copy->override,
                              .models = find_models(piece, copy->reader),
+                             .needs = find_needs(piece, copy),
+                             .root = root,
                              .own = copy_is_own(piece, copy),
                              .no_exec = is_no_exec(piece)};
     g_autoptr(Converted) converted = prose_write(&conversion);
@@ -240,10 +275,15 @@ write_skill(Writer *writer, Copy *copy, const Provenance *provenance, GError **e
 {
     Piece *piece = writer->piece;
     g_autofree char *path = path_join(copy->path, SKILL_FILE);
-    g_autofree char *linked = links_rewrite(piece, copy, &writer->body, path, writer->dead_ends);
+    g_autofree char *root = NULL;
+    g_autofree char *linked = body_for(writer, copy, path, &root);
+    const Route *commands =
+        snippets_need_skill(piece, copy->reader) ? copy->reader->routes[KIND_COMMAND] : NULL;
     Conversion conversion = {.prose = copy_prose(piece, copy),
                              .body = linked != NULL ? slice_of(linked) : writer->body.text,
                              .name = copy->name,
+                             .options = commands == NULL ? NULL : commands->options,
+                             .root = root,
                              .no_exec = is_no_exec(piece)};
     bool special = linked != NULL || copy->override != NULL;
     g_autoptr(Converted) own = special ? prose_write_skill(&conversion) : NULL;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "render/naming.h"
 #include "render/selection.h"
+#include "render/snippets.h"
 
 const Prose *
 copy_prose(const Piece *piece, const Copy *copy)
@@ -148,6 +149,8 @@ choose_form(const Piece *piece, Copy *copy)
         return try_skill(piece, copy) || copy->reader->routes[kind] != NULL
                    ? NULL
                    : "this tool has none of this kind";
+    if (snippets_need_skill(piece, copy->reader) && try_skill(piece, copy))
+        return NULL;
     if (kind == KIND_INSTRUCTIONS && try_section(piece, copy))
         return NULL;
     const char *obstacle = try_native(piece, copy, kind == KIND_INSTRUCTIONS ? KIND_RULE : kind);

@@ -208,6 +208,7 @@ render_job_clear(RenderJob *job)
     g_clear_pointer(&job->outputs, g_ptr_array_unref);
     g_clear_pointer(&job->notes, notes_free);
     g_clear_pointer(&job->tokens, g_hash_table_unref);
+    g_clear_pointer(&job->shares, g_hash_table_unref);
 }
 
 void
@@ -217,6 +218,7 @@ render_job_begin(RenderJob *job)
     job->outputs = outputs_new();
     job->notes = notes_new();
     job->tokens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    job->shares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
 bool

@@ -28,12 +28,16 @@ typedef struct {
     GPtrArray *outputs;
     Notes *notes;
     GHashTable *tokens; /* Platform id to the tokens that stay in each of its conversations. */
+    GHashTable *shares; /* Platform id to "/RULES/DESCRIPTIONS/SKILLS", if the tool limits those. */
 } RenderJob;
 
 typedef struct {
     const Workspace *workspace;
     const RootFiles *root_files;
     const Node *models; /* The manifest's overrides of model aliases. May be NULL. */
+    /* By owner, the tokens and shares of what is installed: "claude=900/0/3600/14,cursor=310".
+     * Those that are not rendered count towards the tools' limits too. May be NULL. */
+    GHashTable *bills;
 } RenderSettings;
 
 /* Renders each RenderJob*, side by side, with a result that does not depend on the threads. Two

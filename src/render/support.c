@@ -34,8 +34,8 @@ support_folder(const RenderJob *job)
     return path_join(PLUGINS_PATH, name);
 }
 
-static char *
-folder_in_text(const RenderJob *job, const RenderSettings *settings)
+char *
+support_folder_in_text(const RenderJob *job, const RenderSettings *settings)
 {
     g_autofree char *folder = support_folder(job);
 
@@ -44,28 +44,41 @@ folder_in_text(const RenderJob *job, const RenderSettings *settings)
     return g_steal_pointer(&folder);
 }
 
+bool
+support_is_mentioned(Slice text)
+{
+    Reference reference;
+
+    if (slice_find(text, "PLUGIN_ROOT") == NULL && slice_find(text, "{extensionPath}") == NULL)
+        return false;
+    while (reference_next(&text, false, &reference)) {
+        if (reference.kind == REFERENCE_PLUGIN_ROOT)
+            return true;
+    }
+    return false;
+}
+
 char *
 support_rewrite(const RenderJob *job, const RenderSettings *settings, Slice text)
 {
-    if (slice_find(text, "PLUGIN_ROOT") == NULL && slice_find(text, "{extensionPath}") == NULL)
+    if (!support_is_mentioned(text))
         return NULL;
 
-    g_autofree char *folder = folder_in_text(job, settings);
-    g_autoptr(GString) out = g_string_new(NULL);
-    bool mentioned = false;
-    Reference reference;
-    while (reference_next(&text, false, &reference)) {
-        Slice replacement = reference.whole;
+    g_autofree char *folder = support_folder_in_text(job, settings);
+    g_autofree char *whole = slice_dup(text);
+    return references_with_root(whole, folder);
+}
 
-        if (reference.kind == REFERENCE_PLUGIN_ROOT) {
-            replacement = slice_of(folder);
-            mentioned = true;
-        }
-        g_string_append_len(out, reference.before.data, (gssize)reference.before.size);
-        g_string_append_len(out, replacement.data, (gssize)replacement.size);
-    }
-    g_string_append_len(out, text.data, (gssize)text.size);
-    return mentioned ? g_string_free(g_steal_pointer(&out), FALSE) : NULL;
+char *
+support_with_note(const RenderJob *job, const RenderSettings *settings, char *text)
+{
+    g_autofree char *folder = support_folder_in_text(job, settings);
+
+    return g_strdup_printf(
+        "%s\n\n(`%s` is this plugin's folder%s. When you run a script from it, set the variable "
+        "CLAUDE_PLUGIN_ROOT to the folder's absolute path.)\n",
+        g_strchomp(text), folder,
+        g_path_is_absolute(folder) ? "" : ", relative to the project's root, not to a subfolder");
 }
 
 char *
@@ -73,15 +86,7 @@ support_rewrite_body(const RenderJob *job, const RenderSettings *settings, Slice
 {
     g_autofree char *text = support_rewrite(job, settings, body);
 
-    if (text == NULL)
-        return NULL;
-
-    g_autofree char *folder = folder_in_text(job, settings);
-    return g_strdup_printf(
-        "%s\n\n(`%s` is this plugin's folder%s. When you run a script from it, set the variable "
-        "CLAUDE_PLUGIN_ROOT to the folder's absolute path.)\n",
-        g_strchomp(text), folder,
-        g_path_is_absolute(folder) ? "" : ", relative to the project's root, not to a subfolder");
+    return text == NULL ? NULL : support_with_note(job, settings, text);
 }
 
 bool

@@ -8,12 +8,19 @@
 /* The folder of the support files, relative to the workspace root. */
 char *support_folder(const RenderJob *job);
 
-/* `text` with the installed folder in place of each mention of the plugin's root, or NULL if it has
- * none. The folder is relative to the project, or absolute in user scope. Thread-safe. */
+/* The same as an item's text names it: relative to the project, or absolute in user scope. */
+char *support_folder_in_text(const RenderJob *job, const RenderSettings *settings);
+
+bool support_is_mentioned(Slice text); /* Whether `text` refers to the plugin's root. */
+
+/* `text` with that folder in place of each mention, or NULL if it has none. Thread-safe. */
 char *support_rewrite(const RenderJob *job, const RenderSettings *settings, Slice text);
 
-/* The same for the body of a command, skill, agent or rule. It gains a closing line that tells the
- * model how to find the folder from anywhere, and which variable its scripts expect. */
+/* A copy of `text`, which is trimmed, with a closing line that tells the model how to find the
+ * folder from anywhere, and which variable its scripts expect. */
+char *support_with_note(const RenderJob *job, const RenderSettings *settings, char *text);
+
+/* Both, for the body of a command, skill, agent or rule. */
 char *support_rewrite_body(const RenderJob *job, const RenderSettings *settings, Slice body);
 
 /* Adds the support files to `job->outputs`, unless they are there already. Call it once something

@@ -29,14 +29,15 @@ def run_oracle(client, workspace, *options):
 def ask(tmp_path_factory):
     """Asks a client about the kit, installed for all six at once. The client gets a moved copy."""
 
-    def install(*selection):
+    def install(selection, added):
         lab = Lab(tmp_path_factory.mktemp("lab"))
         workspace = lab.workspace("project")
         files = {path: text for path, text in kit.FILES.items() if not path.startswith(selection)}
-        workspace.run("install", lab.folder("kit", files), "--platforms", PLATFORMS, "-y")
+        workspace.git("init", "-q")  # Clients look for a project's files up to its git root.
+        workspace.run("install", lab.folder("kit", files | added), "--platforms", PLATFORMS, "-y")
         return workspace
 
-    def ask(client, *options, without=()):
-        return run_oracle(client, install(*without), *options)
+    def ask(client, *options, without=(), added=None):
+        return run_oracle(client, install(without, added or {}), *options)
 
     return ask

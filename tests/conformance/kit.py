@@ -64,7 +64,7 @@ FILES = {
         "model: sonnet\ncolor: blue\n---\nRead the code.\n"
     ),
     "agents/team/writer.md": (
-        "---\nname: writer\ndescription: Writes.\nmodel: inherit\n---\nWrite the code.\n"
+        "---\nname: writer\ndescription: Writes.\nmodel: inherit\n---\nWrite.\n"
     ),
     "commands/greet.md": (
         "---\ndescription: Greets\nargument-hint: [who]\nmodel: sonnet\n---\n"

@@ -108,3 +108,12 @@ def test_codex_takes_a_command_as_a_skill(ask):
     report = ask("codex", "--prompt=$greet Ada and Bo")
     assert "GREET-MARK" in report.context
     assert "Ada and Bo" in report.context
+
+
+@pytest.mark.parametrize("name", ["claude", "opencode"])
+def test_a_snippet_finds_its_plugin_from_a_subfolder(ask, name):
+    command = {"commands/show.md": f'< !`cat "{kit.ROOT}/data/greeting.txt"`>\n'}
+    report = ask(
+        name, "--prompt=/show", "--start-in=.openpackage", without=("hooks",), added=command
+    )
+    assert "< START-MARK" in report.context

@@ -7,7 +7,7 @@ import tomllib
 import yaml
 from harness import skill
 
-EDITING = {"edit", "write", "replace", "write_file", "create", "save-file", "str-replace-editor"}
+EDITING = {"edit", "write", "replace", "write_file", "create", "editor", "apply_patch"}
 
 
 def split(text):
@@ -328,3 +328,38 @@ def test_what_a_header_runs_or_grants_needs_consent(lab, ws):
     assert "hooks" not in header(ws, ".claude/skills/s/SKILL.md")
     assert "permissionMode" not in header(ws, ".claude/agents/scout.md")
     assert header(ws, ".opencode/agents/scout.md")["permission"] == {"edit": "deny", "bash": "ask"}
+
+
+def test_an_agent_that_its_tool_would_drop_is_mended(lab, ws):
+    servers = "mcp-servers:\n  a: {type: http, url: u}\n  b: {type: remote, url: u}\n"
+    text = f"---\nname: scout\n{servers}---\nLook.\n"
+    files = {"agents/scout.agent.md": text}
+
+    install(lab, ws, files, "copilot")
+    assert ws.read(".github/agents/scout.agent.md") == text
+    assert "its server b is left out" in install(lab, ws, files, "copilot-cli,qwen")
+    assert header(ws, ".github/agents/scout.agent.md") == {
+        "name": "scout",
+        "description": "Look.",
+        "mcp-servers": {"a": {"type": "http", "url": "u", "tools": ["*"]}},
+    }
+    assert split(ws.read(".qwen/agents/scout.md"))[1] == "You are the agent scout.\n\nLook.\n"
+
+
+def test_a_snippet_finds_its_plugin_from_a_subfolder(lab):
+    ws = lab.workspace("with space", {"deep/er/": None})
+    script = "${CLAUDE_PLUGIN_ROOT}/go.sh"
+    keys = f"description: Shows\nallowed-tools: Read, Bash({script}:*)\n"
+    command = f'---\n{keys}---\nSee !`"{script}" $ARGUMENTS`\n'
+    files = {"commands/c.md": command, "go.sh": '#!/bin/sh\necho "$1 ${PWD##*/}"\n'}
+    install(lab, ws, files, "claude,opencode")
+
+    def run(path):
+        text = ws.read(path).replace("${CLAUDE_SKILL_DIR}", str((ws / path).parent))
+        [snippet] = re.findall("!`(.*)`", text.replace("$ARGUMENTS", "in"))
+        return lab.spawn(["sh", "-c", snippet], ws / "deep/er").stdout
+
+    assert run(".opencode/commands/c.md") == run(".claude/skills/c/SKILL.md") == "in er\n"
+    fields, body = split(ws.read(".claude/skills/c/SKILL.md"))
+    path = body.split('"')[1]
+    assert fields["allowed-tools"] == ["Read", f"Bash({path}:*)"]

@@ -192,3 +192,14 @@ def test_no_import_is_made_that_another_tool_would_follow_twice(lab, ws):
 def test_an_agent_does_not_replace_a_built_in_one(lab, ws):
     install(lab, ws, {"agents/plan.md": "marker\n"}, "opencode,cursor")
     assert holders(ws, b"marker") == [".cursor/agents/plan.md", ".opencode/agents/kit-plan.md"]
+
+
+def test_a_tools_limit_counts_what_earlier_runs_installed(lab, ws):
+    def skills(name):
+        names = [f"{name}{n}" for n in range(160)]
+        return {f"skills/{x}/SKILL.md": skill(x, description="d" * 100) for x in names}
+
+    assert "drops the rest" not in install(lab, ws, skills("a"), "claude,codex", "a")
+    assert "drops the rest" not in install(lab, ws, skills("a") | ALWAYS, "claude,codex", "a")
+    report = install(lab, ws, skills("b"), "claude,codex", "b")
+    assert "30000 characters" in report and "300 skills" in report

@@ -73,10 +73,10 @@ owner_tokens(const Owner *owner)
     Node *tokens = node_new_map();
 
     for (char **pair = pairs; *pair != NULL; pair++) {
-        g_auto(GStrv) parts = g_strsplit(*pair, "=", 2);
+        g_auto(GStrv) parts = g_strsplit_set(*pair, "=/", 3);
         guint64 count = 0;
 
-        if (g_strv_length(parts) == 2 &&
+        if (g_strv_length(parts) >= 2 &&
             g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXINT, &count, NULL))
             node_set(tokens, parts[0], node_new_int((gint64)count));
     }

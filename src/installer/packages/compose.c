@@ -95,9 +95,12 @@ describe_tokens(const Member *member)
     for (guint i = 0; i < member->platform_ids->len && member->job.tokens != NULL; i++) {
         const char *id = member->platform_ids->pdata[i];
         guint tokens = GPOINTER_TO_UINT(g_hash_table_lookup(member->job.tokens, id));
+        const char *shares =
+            member->job.shares == NULL ? NULL : g_hash_table_lookup(member->job.shares, id);
 
         if (tokens > 0)
-            g_ptr_array_add(pairs, g_strdup_printf("%s=%u", id, tokens));
+            g_ptr_array_add(pairs,
+                            g_strdup_printf("%s=%u%s", id, tokens, shares == NULL ? "" : shares));
     }
     return pairs->len == 0 ? NULL : strings_join(pairs, ",");
 }

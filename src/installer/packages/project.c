@@ -101,11 +101,20 @@ fail_not_installed(const Project *project, const char *name, GError **error)
 bool
 project_render(const Project *project, const GPtrArray *jobs, GError **error)
 {
+    const GPtrArray *owners = ledger_owners(project->ledger);
+    g_autoptr(GHashTable) bills = g_hash_table_new(g_str_hash, g_str_equal);
     RenderSettings settings = {
         .workspace = project->workspace,
         .root_files = project->root_files,
         .models = node_get(project->manifest->document, "models"),
+        .bills = bills,
     };
 
+    for (guint i = 0; i < owners->len; i++) {
+        const Owner *owner = owners->pdata[i];
+
+        if (owner->tokens != NULL)
+            g_hash_table_insert(bills, (char *)owner->name, (char *)owner->tokens);
+    }
     return render_jobs(jobs, &settings, error);
 }

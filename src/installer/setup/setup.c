@@ -170,7 +170,8 @@ plan_skill(InstallerRun *run, const Project *project, const GPtrArray *ids, GErr
 {
     g_autoptr(Pending) pending = pending_new(run->workspace);
     g_autoptr(Package) package = open_skill_package(run->workspace, pending, error);
-    const RenderSettings settings = {run->workspace, project->root_files, NULL};
+    const RenderSettings settings = {.workspace = run->workspace,
+                                     .root_files = project->root_files};
     RenderJob job = {.owner = SETUP_OWNER, .package = package};
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
 
