@@ -98,9 +98,10 @@ read_part(const Config *config, const Node *value, bool is_element)
     /* What can be read only in part stays whole, and the user's. */
     if (notes_list(problems)->len > 0) {
         g_autofree char *place = g_strdup_printf("%s:%u", config->path, value->line);
+        const Note *problem = notes_list(problems)->pdata[0];
 
-        import_note(config->import, NOTE_WARNING, place,
-                    "not imported: outfit cannot read all of it");
+        notes_add(config->import->workspace->notes, NOTE_WARNING, NULL, place, "not imported (%s)",
+                  problem->text);
     } else if (items->len == 1) {
         Original *original = add_setting(config, g_ptr_array_steal_index(items, 0));
 

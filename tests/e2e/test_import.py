@@ -297,7 +297,7 @@ def test_a_text_past_a_tools_cap_stays(ws):
         ({"command": "gh", "args": ["--token=hunter2"]}, "HUB_TOKEN"),
         ({"command": "gh", "args": ["--header", "Authorization: Bearer hunter2"]}, "HUB_TOKEN"),
         ({"command": "gh", "args": ["postgres://me:hunter2@db.invalid/x"]}, "HUB_PASSWORD"),
-        ({"url": "https://a.invalid/", "headers": {"Authorization": "Bearer hunter2"}}, "HUB_TOKEN"),
+        ({"url": "https://a.invalid", "headers": {"Authorization": "Bearer hunter2"}}, "HUB_TOKEN"),
         ({"url": "https://a.invalid/?v=1&apiKey=hunter2"}, "HUB_APIKEY"),
         ({"url": f"https://a.invalid/{TOKEN}/mcp"}, "HUB_TOKEN"),
     ],
@@ -332,6 +332,14 @@ def test_a_secret_outlives_a_change_to_its_server(ws):
     own["mcpServers"]["one"]["args"] = ["-v"]
     ws.write({".openpackage/mcp.jsonc": own}).run("install")
     assert ws.read_json(".mcp.json")["mcpServers"]["one"] == servers["one"] | {"args": ["-v"]}
+
+
+def test_a_secret_is_not_pushed_back_into_own_content(ws):
+    imports(
+        ws.write({".mcp.json": {"mcpServers": {"a": {"command": "a", "env": {"A_KEY": TOKEN}}}}})
+    )
+    ws.run("sync", "--push", status=None)
+    assert TOKEN not in ws.read(".openpackage/mcp.jsonc") and TOKEN in ws.read(".mcp.json")
 
 
 def test_no_second_entry_hides_one_that_holds_a_secret(ws):
@@ -418,6 +426,13 @@ def test_a_broken_item_is_named_and_left(ws):
     ws.write({".claude/rules/empty.md": "", ".claude/rules/good.md": "Text\n"})
     assert ".claude/rules/empty.md" in imports(ws)
     assert ws.has(".claude/rules/empty.md") and ws.has(".openpackage/rules/good.md")
+
+
+def test_an_entry_that_cannot_be_read_is_named_with_its_cause(ws):
+    before = ws.write({".mcp.json": {"mcpServers": {"db": {"args": []}}}}).snapshot()
+    output = imports(ws)
+    assert ".mcp.json:3" in output and "neither a command nor a url" in output
+    assert ws.snapshot() == before
 
 
 def test_a_broken_config_stops_the_import(ws):
