@@ -2,6 +2,7 @@
 
 #include "author/items.h"
 #include "author/manifests.h"
+#include "base/glob.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "package/layout.h"
@@ -10,6 +11,7 @@
 #include <string.h>
 
 #define FIRST_VERSION "0.1.0"
+#define PLUGIN_MANIFESTS "{plugin,marketplace,gemini-extension}.json"
 
 static Package *
 open_original(const Studio *studio, const char *spec, GError **error)
@@ -78,7 +80,7 @@ copy_support(Changeset *changes, const Package *original, const Destination *to,
 
         if (stays_behind(file->path) || g_hash_table_contains(converted, file->path) ||
             layout_known_file(file->path) != NULL ||
-            g_str_equal(path_name(file->path), "plugin.json"))
+            glob_match(PLUGIN_MANIFESTS, path_name(file->path)))
             continue;
         if (!changeset_create(changes, to->package, file, to->force, error))
             return false;

@@ -200,9 +200,12 @@ put_item(Taker *taker, const Item *item, const Drawer *drawer, GError **error)
     if (!items_put(taker->changes, taker->studio, item, &to, error))
         return false;
     changeset_tell(taker->changes, "added", id, "to", intake->package->name);
-    if (drawer == NULL || !drawer->served || item->prose == NULL)
+    if (drawer == NULL || !drawer->served || item->kind == KIND_PERMISSION)
         return true;
-    take_over(taker, item->path, item->content);
+    if (item->setting != NULL)
+        setting_take_over(taker->changes, intake->package->owner, item, drawer->route->options);
+    else
+        take_over(taker, item->path, item->content);
     for (guint i = 0; i < length_of(item->assets); i++) {
         const Asset *asset = item->assets->pdata[i];
         g_autofree char *path = path_join(folder, asset->path);

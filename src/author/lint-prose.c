@@ -59,7 +59,7 @@ check_syntax(const Subject *subject)
         g_strdup_printf("%s%.*s", padding, (int)file->header.size, file->header.data);
     g_autoptr(GError) problem = NULL;
     g_autoptr(Node) parsed = document_parse(FORMAT_YAML, slice_of(header), path, &problem);
-    if (problem == NULL)
+    if (parsed != NULL)
         return;
     g_autofree char *message =
         g_strdup_printf("%.*s; strict tools reject this YAML, so quote the value",

@@ -86,6 +86,7 @@ settings_read_at(const Item *file, const Node *options, char **key, const Node *
 /* A look through a file for the place of one setting. */
 typedef struct {
     const Item *item;
+    const Node *options; /* Of the tool whose file it is, or NULL for a package's. */
     Node *universal;
     char *key[DEEPEST_SETTING + 1];
     const Node *found; /* At `key`, or for a hook in the list there. */
@@ -97,7 +98,7 @@ is_the_hook(Search *search, const Node *element)
     g_autoptr(Node) list = node_new_list();
 
     node_append(list, node_copy(element));
-    g_autoptr(GPtrArray) read = settings_read_at(search->item, NULL, search->key, list);
+    g_autoptr(GPtrArray) read = settings_read_at(search->item, search->options, search->key, list);
     if (read->len != 1)
         return false;
     const Item *hook = read->pdata[0];
@@ -152,6 +153,26 @@ setting_replace(Changeset *changes, const Editable *package, const Item *item, c
     else
         patch_add(&config.patch, value == NULL ? EDIT_REMOVE : EDIT_SET, search.key, value, 0);
     return config_save(&config, changes, package, item->path, error);
+}
+
+void
+setting_take_over(Changeset *changes, const char *owner, const Item *item, const Node *options)
+{
+    g_autoptr(GBytes) text = content_read(item->content, NULL);
+    g_autoptr(Node) root =
+        document_parse(config_format(item->path), slice_of_bytes(text), "", NULL);
+    g_autoptr(Node) universal = setting_to_node(item);
+    Search search = {.item = item, .options = options, .universal = universal};
+
+    if (!look_below(&search, root, 0))
+        return;
+    g_autofree char *address = address_of_key((Key)search.key);
+    Claim claim = {.kind = item->kind == KIND_HOOK ? OUTPUT_ELEMENT : OUTPUT_ENTRY,
+                   .path = item->path,
+                   .address = address,
+                   .digest = node_digest(search.found),
+                   .from.owner = owner};
+    wish_take(changes->takings, &claim);
 }
 
 /* `wrapper` and then `name`, unless the file is one that does without the wrapper. */

@@ -17,6 +17,11 @@ bool setting_replace(Changeset *changes, const Editable *package, const Item *it
 bool setting_insert(Changeset *changes, Studio *studio, Editable *package, const Item *item,
                     const char *name, bool force, GError **error);
 
+/* Makes the server or hook `item`, which was read from a tool's file with `options`, `owner`'s
+ * copy. */
+void setting_take_over(Changeset *changes, const char *owner, const Item *item,
+                       const Node *options);
+
 /* In the file at `path`, `old`'s rules give way to `new`'s. Either may be NULL. */
 bool setting_swap_rules(Changeset *changes, const Editable *package, const char *path,
                         const Setting *old, const Setting *new, GError **error);

@@ -57,6 +57,19 @@ watch_own_content(const Workspace *workspace, const char *folder)
     return watched;
 }
 
+/* Whether `name` is, or has in it, any file once the pending writes are made. */
+static bool
+will_hold_files(const char *folder, const char *name, const Pending *pending)
+{
+    g_autoptr(Tree) tree = tree_open_pending(folder, pending, NULL);
+    const TreeEntry *entry = tree == NULL ? NULL : tree_find(tree, name);
+
+    if (entry == NULL || !entry->is_folder)
+        return entry != NULL;
+    g_autoptr(GPtrArray) files = tree_walk(tree, name, NULL, NULL);
+    return files == NULL || files->len > 0;
+}
+
 bool
 package_has_own_content(const Workspace *workspace, const Pending *pending)
 {
@@ -68,8 +81,12 @@ package_has_own_content(const Workspace *workspace, const Pending *pending)
 
     if (present == NULL)
         present = strings_new();
-    for (guint i = 0; i < length_of(arriving); i++)
-        strings_add_once(present, arriving->pdata[i]);
+    for (guint i = 0; i < length_of(arriving); i++) {
+        if (will_hold_files(folder, arriving->pdata[i], pending))
+            strings_add_once(present, arriving->pdata[i]);
+        else
+            strings_remove(present, arriving->pdata[i]);
+    }
     for (guint i = 0; i < length_of(present); i++) {
         const char *name = present->pdata[i];
 

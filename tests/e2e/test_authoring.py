@@ -3,11 +3,19 @@
 import pytest
 import yaml
 from harness import skill
+from terminal import DOWN, ENTER, Terminal
 
 OWN = ".openpackage/"
 MDC = "---\ndescription: Style\nglobs: *.c,*.h\nalwaysApply: false\n---\nUse tabs.\n"
 AGENT = "---\n# who\nname: reviewer\ndescription: Reviews\n---\nReview.\n"
-SERVERS = '{\n  // ours\n  "mcpServers": {\n    "a": {"command": "a"},\n    "b": {"command": "b"}\n  }\n}\n'
+SERVERS = """{
+  // ours
+  "mcpServers": {
+    "a": {"command": "a"},
+    "b": {"command": "b"}
+  }
+}
+"""
 
 
 def hook(command):
@@ -84,6 +92,7 @@ def test_new_copies_a_package_or_a_plugin(lab, ws):
             ".claude-plugin/plugin.json": {"name": "p"},
             "skills/lint/SKILL.md": skill("lint"),
             "hooks/hooks.json": {"hooks": {"Stop": [hook("${CLAUDE_PLUGIN_ROOT}/scripts/x.sh")]}},
+            ".claude-plugin/marketplace.json": {"plugins": [{"name": "p", "source": "./"}]},
             "scripts/x.sh": "#!/bin/sh\n",
             "CLAUDE.md": "For contributors.\n",
         },
@@ -150,13 +159,10 @@ def test_add_to_a_package_by_id_and_never_over_other_content(lab, ws):
 
 
 def test_add_takes_servers_but_no_secret(own):
-    own.write(
-        {
-            ".codex/config.toml": '[mcp_servers.c]\ncommand = "c"\nenv = {API_KEY = "hunter2hunter2"}\n'
-        }
-    )
+    server = '[mcp_servers.c]\ncommand = "c"\n'
+    own.write({".codex/config.toml": server + 'env = {API_KEY = "hunter2hunter2"}\n'})
     assert "hunter2" not in own.refuses("add", ".codex/config.toml")
-    own.write({".codex/config.toml": '[mcp_servers.c]\ncommand = "c"\n', ".env": "A=1\n"})
+    own.write({".codex/config.toml": server, ".env": "A=1\n"})
     in_step(own, "add", ".codex/config.toml")
     assert "// ours" in own.read(OWN + "mcp.jsonc")
     assert own.read_json(".mcp.json")["mcpServers"]["c"]["command"] == "c"
@@ -307,3 +313,42 @@ def test_a_root_file_goes_to_a_package_without_outfits_sections(own):
     own.run("new", "kit", "--scope", "project")
     own.run("add", "AGENTS.md", "--to", "kit")
     assert own.read(OWN + "packages/kit/AGENTS.md").strip() == "Mine."
+
+
+def test_removing_the_last_item_leaves_nothing_installed(ws):
+    ws.write({".claude/agents/reviewer.md": AGENT})
+    in_step(ws, "add", "agents/reviewer")
+    in_step(ws, "remove", "reviewer")
+    assert not ws.has(".claude/agents/reviewer.md") and not ws.has(OWN + "agents")
+
+
+def test_a_terminal_is_asked(own):
+    before = own.snapshot()
+    assert Terminal(own, "remove", "lint").expect("Remove skills/lint").type("n" + ENTER).finish()
+    assert own.snapshot() == before
+
+    picker = Terminal(own, "remove").expect("skills/lint")
+    assert picker.type(DOWN + " " + ENTER).finish() == 0
+    assert not own.has(OWN + "skills") and own.has(OWN + "agents/reviewer.md")
+
+    form = Terminal(own, "set")
+    for field in ("name", "version", "description", "author", "license", "homepage"):
+        form.expect(field).type(("2.0.0" if field == "version" else "") + ENTER)
+    assert form.finish() == 0
+    manifest = yaml.safe_load(own.read(OWN + "openpackage.yml"))
+    assert (manifest["name"], manifest["version"]) == ("shop", "2.0.0")
+
+
+def test_added_settings_become_outfits_and_are_not_doubled(own):
+    settings = own.read_json(".claude/settings.json")
+    settings["hooks"]["SessionStart"] = [hook("greet")]
+    servers = own.read_json(".cursor/mcp.json")
+    servers["mcpServers"]["c"] = {"command": "c", "env": {"K": "${env:K}"}}
+    own.write({".claude/settings.json": settings, ".cursor/mcp.json": servers})
+
+    in_step(own, "add", ".claude/settings.json")
+    assert own.read(".claude/settings.json").count("greet") == 1
+    assert "warning" not in in_step(own, "add", ".cursor/mcp.json")
+    assert own.read_json(".mcp.json")["mcpServers"]["c"]["env"] == {"K": "${K}"}
+    in_step(own, "remove", "mcp/c")
+    assert list(own.read_json(".cursor/mcp.json")["mcpServers"]) == ["a", "b"]

@@ -146,6 +146,7 @@ def test_the_schema_takes_what_outfit_writes(lab, ws, schema):
         "version: 1.0",
         "gitignore: sometimes",
         "context-budget: -1",
+        "policy: {hook: false}",
         "dependencies: {a: 1}",
         "dependencies: [{url: x}]",
         "dependencies: [{name: a, skill: [b]}]",
