@@ -288,6 +288,24 @@ examine_item(const Examination *exam, const Item *item, GError **error)
            examine_assets(exam, folder, item->assets, error);
 }
 
+/* For a package that an installer of its own turns into files, and that has no items. */
+static bool
+examine_tree(const Examination *exam, GError **error)
+{
+    const Package *package = exam->resolved->package;
+    g_autoptr(GPtrArray) paths = package_paths(package);
+    g_autoptr(GPtrArray) files = tree_walk_all(package->tree, paths, error);
+
+    for (guint i = 0; i < length_of(files); i++) {
+        const TreeEntry *file = files->pdata[i];
+        g_autoptr(Content) content = tree_content(package->tree, file, error);
+
+        if (!examine_file(exam, path_below(file->path, package->root), content, NULL, error))
+            return false;
+    }
+    return files != NULL;
+}
+
 static char *
 shown_folder(const Workspace *workspace, const Package *package)
 {
@@ -308,6 +326,8 @@ examine_package(Audit *audit, const Resolved *resolved, GError **error)
     bool whole =
         length_of(resolved->dependency->only) + length_of(resolved->dependency->exclude) == 0;
 
+    if (package->layout == LAYOUT_BMAD)
+        return examine_tree(&exam, error);
     for (guint i = 0; i < package->items->len; i++) {
         const Item *item = package->items->pdata[i];
 

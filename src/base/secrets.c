@@ -51,7 +51,7 @@ is_word_char(char c)
 static bool
 is_value_char(char c)
 {
-    return is_word_char(c) || (c != '\0' && strchr("+/=.~%", c) != NULL);
+    return is_word_char(c) || (c != '\0' && strchr("+/.~%", c) != NULL);
 }
 
 static Slice
@@ -268,8 +268,9 @@ match_assignment(Slice word, Slice text, Secret *secret)
     if (!(slice_has_prefix(rest, "=") || slice_has_prefix(rest, ":")) || !secret_is_named(word))
         return false;
     value = without_scheme(skip(after(rest, 1), "\"' "));
-    value.size = MIN(value.size, 4096); /* A chain of "token=token=..." stays linear. */
-    value = leading(value, is_value_char);
+    /* "=" only pads the end, which keeps a chain of "token=token=..." linear. */
+    size_t unpadded = leading(value, is_value_char).size;
+    value.size = (size_t)(skip(after(value, unpadded), "=").data - value.data);
     if (match_shape(leading(value, is_word_char), secret))
         return true;
     *secret = (Secret){value, "a credential", .guessed = true};

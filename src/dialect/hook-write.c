@@ -105,8 +105,8 @@ launcher_env(const Placement *place, const Handler *handler)
         g_autofree char *universal = references_normalize(variable->text, false);
         g_autoptr(GString) value = g_string_new(universal);
 
-        g_string_replace(value, PLUGIN_ROOT_REFERENCE, "${OUTFIT_PLUGIN}", 0);
-        g_string_replace(value, "${", "@env{", 0);
+        string_replace_all(value, PLUGIN_ROOT_REFERENCE, "${OUTFIT_PLUGIN}");
+        string_replace_all(value, "${", "@env{");
         node_set_string(env, variable->key, value->str);
     }
     if (place->native && root_variable != NULL)

@@ -73,7 +73,7 @@ resolve_folders(const char *command)
     }
     g_string_append(out, rest.data);
     if (strstr(out->str, "${/}") != NULL)
-        g_string_replace(out, "${/}", "/", 0);
+        string_replace_all(out, "${/}", "/");
     return g_string_free(out, FALSE);
 }
 

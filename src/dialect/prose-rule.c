@@ -37,9 +37,12 @@ add_globs(GPtrArray *globs, const Node *value)
     g_autoptr(GPtrArray) lists = node_strings(value);
 
     for (guint i = 0; i < lists->len; i++) {
-        g_autoptr(GPtrArray) split = glob_split(g_strdelimit(lists->pdata[i], "\r\n", ','));
+        g_autoptr(GString) list = g_string_new(g_strdelimit(lists->pdata[i], "\r\n", ','));
 
-        g_ptr_array_extend_and_steal(globs, g_steal_pointer(&split));
+        /* Word processors curl the quotes, and YAML then takes them for text. */
+        string_replace_all(list, "“", "");
+        string_replace_all(list, "”", "");
+        g_ptr_array_extend_and_steal(globs, glob_split(list->str));
     }
 }
 

@@ -90,7 +90,7 @@ fallback_length(Slice text)
 static bool
 parse_spelling(Slice text, const Spelling *spelling, bool bare, Reference *reference)
 {
-    if (!slice_has_prefix(text, spelling->opening))
+    if (text.data[0] != spelling->opening[0] || !slice_has_prefix(text, spelling->opening))
         return false;
 
     Slice rest = slice_from(text, strlen(spelling->opening));
@@ -167,7 +167,7 @@ references_normalize(const char *text, bool bare)
     }
     g_string_append(out, rest.data);
     if (strstr(out->str, "${/}") != NULL) /* The path separator of Gemini extensions. */
-        g_string_replace(out, "${/}", "/", 0);
+        string_replace_all(out, "${/}", "/");
     return g_string_free(out, FALSE);
 }
 

@@ -178,8 +178,9 @@ static void
 take_listed_path(const Reading *reading, const char *written, Kind kind)
 {
     const char *variable = "${CLAUDE_PLUGIN_ROOT}/";
+    g_autofree char *slashed = g_strdelimit(g_strdup(written), "\\", '/');
     g_autofree char *relative =
-        path_normalize(written + (g_str_has_prefix(written, variable) ? strlen(variable) : 0));
+        path_normalize(slashed + (g_str_has_prefix(slashed, variable) ? strlen(variable) : 0));
 
     if (relative == NULL) {
         notes_add(reading->notes, NOTE_WARNING, NULL, reading->manifest->path,

@@ -20,9 +20,24 @@ static const struct {
     {APM_MANIFEST, NULL},
 };
 
+static const char *const NAMING_KEYS[] = {"name", "description", "dependencies", NULL};
 static const char *const PROSE_KEYS[] = {"skills", "agents", "commands", "rules", NULL};
 static const char *const SETTING_KEYS[] = {"hooks", "mcpServers", "lspServers", NULL};
 static const char *const OTHER_KEYS[] = {"strict", "version", NULL};
+
+/* Gives each of `keys` that is written in another letter case its usual one. */
+static void
+respell(Node *document, const char *const *keys)
+{
+    for (; *keys != NULL; keys++) {
+        for (guint i = 0; node_get(document, *keys) == NULL && i < node_length(document); i++) {
+            const Node *field = node_at(document, i);
+
+            if (g_ascii_strcasecmp(field->key, *keys) == 0)
+                node_set(document, *keys, node_copy(field));
+        }
+    }
+}
 
 Node *
 plugin_read_json(Tree *tree, const char *path, GError **error)
@@ -37,6 +52,10 @@ plugin_read_json(Tree *tree, const char *path, GError **error)
         fail_at(error, E_INVALID, name, document->line, "this file must hold keys and values");
         return NULL;
     }
+    respell(document, NAMING_KEYS);
+    respell(document, PROSE_KEYS);
+    respell(document, SETTING_KEYS);
+    respell(document, OTHER_KEYS);
     return g_steal_pointer(&document);
 }
 

@@ -2,6 +2,7 @@
 
 import json
 
+import bmad_trees
 import pytest
 from harness import skill
 from servers import NpmServer, Server, tarball
@@ -116,6 +117,14 @@ def test_a_review_holds_for_teammates_until_the_file_changes(lab, ws):
     ws.run("update")
     kit.commit({"skills/lint/SKILL.md": skill("lint", f"More{TAGGED}")})
     ws.refuses("update")
+
+
+def test_the_bmad_method_is_screened_too(lab, ws):
+    files = bmad_trees.method()
+    hiding = {path: text + TAGGED for path, text in files.items() if path.endswith(".md")}
+    method = lab.folder("method", files | hiding)
+    assert ORDER in ws.refuses("install", method, "-y")
+    assert ORDER in ws.run("audit", method, status=1).stdout
 
 
 def test_the_workspaces_own_content_is_screened_too(ws):

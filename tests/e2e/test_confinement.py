@@ -250,6 +250,21 @@ def test_a_record_that_is_a_link_is_not_written_through(lab, ws, record):
     assert victim.read("file") == ""
 
 
+def test_a_tools_folder_that_links_outside_is_refused_by_name(lab, ws, outside):
+    (ws / ".claude/rules").symlink_to(outside / "rules")
+    output = ws.refuses("install", lab.package("kit", {"rules/a.md": "A\n"}))
+    assert ".claude/rules is a link that leaves the project" in output
+
+
+def test_no_state_is_kept_where_a_linked_openpackage_leads(lab, ws):
+    ws.run("install", lab.package("kit", {"rules/a.md": "A\n"}))
+    shutil.rmtree(ws / ".openpackage/.state")
+    moved = (ws / ".openpackage").rename(lab.root / "moved")
+    (ws / ".openpackage").symlink_to(moved)
+    ws.write({".claude/rules/a.md": None}).run("install", status=None)
+    assert not (moved / ".state").exists()
+
+
 @pytest.mark.parametrize("names", [("Lint", "lint"), ("caf\u00e9", "cafe\u0301")])
 def test_two_packages_never_write_names_that_a_file_system_confuses(lab, ws, names):
     for index, name in enumerate(names):

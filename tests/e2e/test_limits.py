@@ -85,7 +85,7 @@ def test_ten_thousand_servers_come_and_go(lab, ws):
     assert ws.users_files() == before
 
 
-@pytest.mark.parametrize("piece", [" !`"])
+@pytest.mark.parametrize("piece", [" !`", "token="])
 def test_a_line_of_ten_megabytes_is_installed_and_audited(lab, ws, piece):
     line = piece * (10 * MIB // len(piece))
     kit = lab.package("kit", {"rules/a.md": f"---\nglobs: '*.c'\n---\n{line}\n"})
