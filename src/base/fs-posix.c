@@ -29,7 +29,8 @@ nanoseconds(struct timespec time)
     return (gint64)((guint64)time.tv_sec * NS_PER_SECOND + (guint64)time.tv_nsec);
 }
 
-bool
+/* Whether a change from now on is certain to give other times than `stamp` holds. */
+static bool
 stamp_is_settled(const Stamp *stamp)
 {
     struct timespec now;

@@ -32,9 +32,6 @@ Stamp fs_stamp_target(int folder, const char *path); /* Follows it. */
 Stamp stamp_from_stat(const struct stat *status);
 bool stamp_equal(const Stamp *a, const Stamp *b);
 
-/* Whether a change from now on is certain to give other times than `stamp` holds. */
-bool stamp_is_settled(const Stamp *stamp);
-
 /* The whole of a regular file, followed by a NUL that the size leaves out. A missing file is
  * E_NOT_FOUND and one past `limit` E_LIMIT. */
 GBytes *fs_read(const char *path, guint64 limit, GError **error);

@@ -156,6 +156,22 @@ path_extension(const char *path)
 }
 
 char *
+path_without_extension(const char *path)
+{
+    return slice_dup(slice_between(path, path_extension(path)));
+}
+
+guint
+path_depth(const char *path)
+{
+    guint depth = 0;
+
+    for (; *path != '\0'; path++)
+        depth += *path == '/';
+    return depth;
+}
+
+char *
 path_fold(const char *path)
 {
     g_autofree char *lower = g_strdup(path);

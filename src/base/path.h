@@ -24,6 +24,8 @@ char *path_relative(const char *from, const char *to);
 char *path_parent(const char *path); /* "" for a top-level name. */
 const char *path_name(const char *path);
 const char *path_extension(const char *path); /* With its dot, or "". */
+char *path_without_extension(const char *path);
+guint path_depth(const char *path); /* How many folders it lies in. */
 
 /* Equal for two paths that a case-insensitive or Unicode-normalising file system confuses. */
 char *path_fold(const char *path);

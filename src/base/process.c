@@ -48,12 +48,7 @@ process_result_clear(ProcessResult *result)
 char *
 process_find(const char *name)
 {
-    return process_find_in(g_getenv("PATH"), name);
-}
-
-char *
-process_find_in(const char *path, const char *name)
-{
+    const char *path = g_getenv("PATH");
     g_auto(GStrv) folders = g_strsplit(path == NULL ? "/usr/bin:/bin" : path, ":", -1);
 
     for (char **folder = folders; *folder != NULL; folder++) {

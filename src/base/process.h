@@ -35,4 +35,3 @@ bool process_run(const ProcessSpec *spec, ProcessResult *result, GError **error)
 
 /* The first executable of that name in PATH's absolute entries, links unresolved, or NULL. */
 char *process_find(const char *name);
-char *process_find_in(const char *path, const char *name); /* `path` is a value for PATH. */

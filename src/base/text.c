@@ -20,6 +20,12 @@ slice_of_bytes(GBytes *bytes)
 }
 
 Slice
+slice_of_string(const GString *string)
+{
+    return (Slice){string->str, string->len};
+}
+
+Slice
 slice_trim(Slice slice)
 {
     while (slice.size > 0 && g_ascii_isspace(slice.data[0]))
@@ -106,6 +112,19 @@ strings_new(void)
 }
 
 GPtrArray *
+strings_split(const char *list)
+{
+    g_auto(GStrv) words = g_strsplit(list == NULL ? "" : list, ",", -1);
+    GPtrArray *strings = strings_new();
+
+    for (char **word = words; *word != NULL; word++) {
+        if (*g_strstrip(*word) != '\0')
+            g_ptr_array_add(strings, g_strdup(*word));
+    }
+    return strings;
+}
+
+GPtrArray *
 strings_copy(const GPtrArray *strings)
 {
     GPtrArray *copy = strings_new();
@@ -129,6 +148,13 @@ strings_add_once(GPtrArray *strings, const char *text)
         return false;
     g_ptr_array_add(strings, g_strdup(text));
     return true;
+}
+
+void
+strings_add_missing(GPtrArray *strings, const GPtrArray *more)
+{
+    for (guint i = 0; i < length_of(more); i++)
+        strings_add_once(strings, more->pdata[i]);
 }
 
 bool
@@ -171,6 +197,68 @@ guint
 text_hash(gconstpointer text)
 {
     return (guint)XXH3_64bits(text, strlen(text));
+}
+
+bool
+comma_list_contains(const char *list, const char *word)
+{
+    for (const char *at = list; !text_is_empty(at); at += *at == ',') {
+        Slice listed = {at, strcspn(at, ",")};
+
+        if (slice_equal(listed, slice_of(word)))
+            return true;
+        at += listed.size;
+    }
+    return false;
+}
+
+GString *
+string_append_slice(GString *string, Slice slice)
+{
+    return g_string_append_len(string, slice.data, (gssize)slice.size);
+}
+
+void
+string_replace_all(GString *text, const char *old, const char *new)
+{
+    if (*old == '\0' || slice_find((Slice){text->str, text->len}, old) == NULL)
+        return;
+    g_autoptr(GString) before = g_string_new_len(text->str, (gssize)text->len);
+    Slice rest = {before->str, before->len};
+
+    g_string_truncate(text, 0);
+    for (const char *at; (at = slice_find(rest, old)) != NULL;) {
+        size_t passed = (size_t)(at - rest.data) + strlen(old);
+
+        g_string_append(g_string_append_len(text, rest.data, at - rest.data), new);
+        rest = (Slice){rest.data + passed, rest.size - passed};
+    }
+    g_string_append_len(text, rest.data, (gssize)rest.size);
+}
+
+void
+text_set(char **field, const char *text)
+{
+    char *copy = g_strdup(text);
+
+    g_free(*field);
+    *field = copy;
+}
+
+GBytes *
+text_with_line_ends(Slice text, const char *line_end)
+{
+    GString *out = g_string_sized_new(text.size);
+
+    for (Slice line; slice_next_line(&text, &line);) {
+        if (text.data[-1] != '\n') {
+            g_string_append_len(out, line.data, text.data - line.data);
+            break;
+        }
+        g_string_append_len(out, line.data, (gssize)line.size);
+        g_string_append(out, line_end);
+    }
+    return g_string_free_to_bytes(out);
 }
 
 char *
@@ -263,22 +351,4 @@ text_printable(const char *text)
             g_string_append_unichar(shown, c);
     }
     return g_string_free(shown, FALSE);
-}
-
-void
-string_replace_all(GString *text, const char *old, const char *new)
-{
-    if (*old == '\0' || slice_find((Slice){text->str, text->len}, old) == NULL)
-        return;
-    g_autoptr(GString) before = g_string_new_len(text->str, (gssize)text->len);
-    Slice rest = {before->str, before->len};
-
-    g_string_truncate(text, 0);
-    for (const char *at; (at = slice_find(rest, old)) != NULL;) {
-        size_t passed = (size_t)(at - rest.data) + strlen(old);
-
-        g_string_append(g_string_append_len(text, rest.data, at - rest.data), new);
-        rest = (Slice){rest.data + passed, rest.size - passed};
-    }
-    g_string_append_len(text, rest.data, (gssize)rest.size);
 }

@@ -79,3 +79,12 @@ document_write(Format format, const Node *node, GString *out)
         g_string_append_c(out, '\n');
     }
 }
+
+GString *
+document_text(Format format, const Node *node)
+{
+    GString *text = g_string_new(NULL);
+
+    document_write(format, node, text);
+    return text;
+}

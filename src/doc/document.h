@@ -21,6 +21,7 @@ Node *document_parse(Format format, Slice text, const char *name, GError **error
 /* Appends `node` as a document with a final newline. Every string reads back as that string.
  * TOML can hold only a map, and leaves out nulls. */
 void document_write(Format format, const Node *node, GString *out);
+GString *document_text(Format format, const Node *node); /* The same, in a new string. */
 
 /* Appends `node` as JSON on one line, with no newline. */
 void json_write_compact(const Node *node, GString *out);

@@ -16,8 +16,9 @@ rest_from(Slice text, size_t offset)
     return (Slice){text.data + offset, text.size - offset};
 }
 
-size_t
-json_skip_blank(Slice text, size_t offset)
+/* The offset of the first byte from `offset` on that is neither space nor in a comment. */
+static size_t
+end_of_blank(Slice text, size_t offset)
 {
     while (offset < text.size) {
         char byte = text.data[offset];
@@ -41,7 +42,7 @@ json_skip_blank(Slice text, size_t offset)
 static void
 skip_blank(Scanner *scanner)
 {
-    for (size_t end = json_skip_blank(scanner->text, scanner->at); scanner->at < end; scanner->at++)
+    for (size_t end = end_of_blank(scanner->text, scanner->at); scanner->at < end; scanner->at++)
         scanner->line += scanner->text.data[scanner->at] == '\n';
 }
 

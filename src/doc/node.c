@@ -185,6 +185,35 @@ node_unset(Node *map, const char *key)
     return true;
 }
 
+Node *
+node_ensure(Node *map, const char *key, NodeKind kind)
+{
+    Node *child = node_get(map, key);
+
+    return node_is(child, kind) ? child : node_set(map, key, new_container(kind));
+}
+
+void
+node_overlay(Node *map, const Node *layer)
+{
+    for (guint i = 0; node_is(layer, NODE_MAP) && i < node_length(layer); i++)
+        node_set(map, node_at(layer, i)->key, node_copy(node_at(layer, i)));
+}
+
+void
+node_merge(Node *map, const Node *layer)
+{
+    for (guint i = 0; node_is(layer, NODE_MAP) && i < node_length(layer); i++) {
+        const Node *child = node_at(layer, i);
+        Node *present = node_get(map, child->key);
+
+        if (node_is(present, NODE_MAP) && node_is(child, NODE_MAP))
+            node_merge(present, child);
+        else
+            node_set(map, child->key, node_copy(child));
+    }
+}
+
 bool
 node_is(const Node *node, NodeKind kind)
 {

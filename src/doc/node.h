@@ -52,7 +52,7 @@ Node *node_new_take(NodeKind kind, char *text); /* A scalar that owns `text`. */
 Node *node_new_list(void);
 Node *node_new_map(void);
 Node *node_new_strings(const GPtrArray *strings);
-Node *node_copy(const Node *node);
+Node *node_copy(const Node *node); /* NULL gives NULL. */
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
@@ -62,6 +62,14 @@ Node *node_set(Node *map, const char *key, Node *child);
 Node *node_set_take(Node *map, char *key, Node *child);             /* Takes `key` too. */
 void node_set_string(Node *map, const char *key, const char *text); /* NULL sets nothing. */
 bool node_unset(Node *map, const char *key);
+
+/* The list or map at `key`. An empty one is put there first if there is none of that `kind`. */
+Node *node_ensure(Node *map, const char *key, NodeKind kind);
+
+/* These copy each child of `layer`, if that is a map, over the one of `map`. Where both have a map,
+ * node_merge goes on inside it. */
+void node_overlay(Node *map, const Node *layer);
+void node_merge(Node *map, const Node *layer);
 
 /* The readers take NULL, or a node of another kind, as "nothing there". Look-up in a large map
  * takes constant time, and readers may share a node between threads. */
@@ -77,6 +85,6 @@ bool node_get_bool(const Node *map, const char *key, bool fallback); /* Also "ye
 gint64 node_get_int(const Node *map, const char *key, gint64 fallback);
 GPtrArray *node_strings(const Node *node); /* A scalar or a list of scalars. Never NULL. */
 
-/* By value: layout, and the order of a map's keys, do not count. */
+/* By value: layout, and the order of a map's keys, do not count. NULL equals only NULL. */
 bool node_equal(const Node *a, const Node *b);
 Digest node_digest(const Node *node);

@@ -23,9 +23,6 @@ bool needs_escape(gunichar character);
 
 Node *json_read(Slice text, const char *name, GError **error);
 
-/* The offset of the first byte from `offset` on that is neither space nor in a comment. */
-size_t json_skip_blank(Slice text, size_t offset);
-
 typedef struct {
     const char *margin; /* What the line on which the value starts is indented by. */
     const char *step;   /* One more level. NULL keeps the value on one line. */
@@ -71,7 +68,6 @@ Node *toml_read(Slice text, const char *name, GError **error);
 NodeKind toml_word_kind(const char *word);
 
 /* TOML has no null: the writers leave out whatever is one. */
-void toml_write_key(const char *key, GString *out);
 void toml_write_inline(const Node *node, GString *out);
 void toml_write_pair(const Node *node, GString *out); /* "key = value" */
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-void
-toml_write_key(const char *key, GString *out)
+static void
+write_key(const char *key, GString *out)
 {
     const char *at = key;
 
@@ -23,7 +23,7 @@ toml_path_join(const char *path, const char *key)
 
     if (joined->len > 0)
         g_string_append_c(joined, '.');
-    toml_write_key(key, joined);
+    write_key(key, joined);
     return g_string_free(joined, FALSE);
 }
 
@@ -95,7 +95,7 @@ toml_write_inline(const Node *node, GString *out)
 static void
 start_pair(const Node *node, GString *out)
 {
-    toml_write_key(node->key, out);
+    write_key(node->key, out);
     g_string_append(out, " = ");
 }
 

@@ -124,6 +124,15 @@ layout_read_suffix(const char *name, Suffix *suffix)
     return false;
 }
 
+const char *
+layout_suffix_of(const char *path)
+{
+    const char *name = path_name(path);
+    Suffix suffix;
+
+    return layout_read_suffix(name, &suffix) ? name + suffix.stem_size : path_extension(name);
+}
+
 const KindFolder *
 layout_kind_folder(const char *name)
 {

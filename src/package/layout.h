@@ -43,6 +43,7 @@ typedef struct {
 
 /* False for a name that is not a rule's, a command's or an agent's, such as README.md. */
 bool layout_read_suffix(const char *name, Suffix *suffix);
+const char *layout_suffix_of(const char *path); /* ".md", ".agent.md", ".toml". */
 
 const KindFolder *layout_kind_folder(const char *name); /* NULL if it is none. */
 const KnownFile *layout_known_file(const char *name);

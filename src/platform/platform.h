@@ -47,6 +47,9 @@ Platform *platforms_find(const Platforms *platforms, const char *name, GError **
 /* Whether `name` is its id or one of its aliases, in any letter case. */
 bool platform_answers_to(const Platform *platform, const char *name);
 
+/* The first child of `map` whose key the platform answers to. Either may be NULL. */
+Node *platform_entry_in(const Platform *platform, const Node *map);
+
 /* Says that `path` exists only because outfit wrote it for tools other than `id`. */
 typedef bool (*SignalFilter)(const char *path, const char *id, void *data);
 

@@ -127,6 +127,16 @@ platform_answers_to(const Platform *platform, const char *name)
     return g_str_equal(wanted, platform->id) || strings_contain(platform->aliases, wanted);
 }
 
+Node *
+platform_entry_in(const Platform *platform, const Node *map)
+{
+    for (guint i = 0; platform != NULL && node_is(map, NODE_MAP) && i < node_length(map); i++) {
+        if (platform_answers_to(platform, node_at(map, i)->key))
+            return node_at(map, i);
+    }
+    return NULL;
+}
+
 const GPtrArray *
 platforms_all(const Platforms *platforms)
 {

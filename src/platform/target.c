@@ -231,6 +231,17 @@ platforms_targets(Platforms *platforms, const Workspace *workspace, const GPtrAr
     return &result->targets;
 }
 
+const Target *
+platforms_lone_target(Platforms *platforms, const Workspace *workspace, const char *id,
+                      GError **error)
+{
+    g_autoptr(GPtrArray) ids = strings_new();
+
+    strings_add_once(ids, id);
+    const Targets *targets = platforms_targets(platforms, workspace, ids, error);
+    return targets == NULL ? NULL : g_ptr_array_index(targets->list, targets->list->len - 1);
+}
+
 const Route *
 target_route(const Target *target, Kind kind)
 {

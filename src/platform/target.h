@@ -47,6 +47,10 @@ typedef struct {
 const Targets *platforms_targets(Platforms *platforms, const Workspace *workspace,
                                  const GPtrArray *ids, GError **error);
 
+/* The target of one platform, as if there were no other. */
+const Target *platforms_lone_target(Platforms *platforms, const Workspace *workspace,
+                                    const char *id, GError **error);
+
 /* The route by which the tool takes `kind`, or NULL. One with a dialect comes before a generic one,
  * which render/generic.h serves. */
 const Route *target_route(const Target *target, Kind kind);

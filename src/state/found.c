@@ -36,22 +36,6 @@ found_exactly(const Digest *digest)
     return (Found){.exists = true, .digest = *digest, .raw = *digest};
 }
 
-GBytes *
-text_with_line_ends(Slice text, const char *line_end)
-{
-    GString *out = g_string_sized_new(text.size);
-
-    for (Slice line; slice_next_line(&text, &line);) {
-        if (text.data[-1] != '\n') {
-            g_string_append_len(out, line.data, text.data - line.data);
-            break;
-        }
-        g_string_append_len(out, line.data, (gssize)line.size);
-        g_string_append(out, line_end);
-    }
-    return g_string_free_to_bytes(out);
-}
-
 Found
 found_in_file(GBytes *bytes)
 {

@@ -18,9 +18,6 @@ Found found_exactly(const Digest *digest);
 
 Found found_in_file(GBytes *bytes);
 
-/* `text` with every line ending in `line_end`. */
-GBytes *text_with_line_ends(Slice text, const char *line_end);
-
 /* A file in which owners claim sections or config entries. Parsed at most once. */
 typedef struct SharedFile SharedFile;
 
