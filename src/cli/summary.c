@@ -274,8 +274,8 @@ summary_print(Invocation *call, const Summary *summary)
     report_notes(call);
     if (!summary->empty)
         print_closing_line(call, summary);
-    else if (summary->roster->members->len == 0)
-        print_line(call, "There is nothing to install yet. Add a package: outfit install SOURCE");
-    else
+    else if (summary->roster->members->len > 0)
         print_line(call, "Everything is up to date.");
+    else if (summary->roster->request->prepare == NULL)
+        print_line(call, "There is nothing to install yet. Add a package: outfit install SOURCE");
 }

@@ -378,7 +378,7 @@ def test_each_tool_keeps_its_own_form_of_a_hook(ws):
 def test_permissions_are_shared_only_on_request(ws):
     rules = {"permissions": {"allow": ["Bash(ls:*)"], "deny": ["Read(secrets/**)"]}}
     before = ws.write({".claude/settings.json": rules, ".cursor/": ""}).snapshot()
-    assert "nothing to import" in imports(ws)
+    assert imports(ws) == "There is nothing to import.\n"
 
     imports(ws, "--permissions")
     assert unchanged(ws, before)
