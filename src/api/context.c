@@ -221,9 +221,7 @@ add_finding(OutfitContext *context, const char *key, const char *text)
     if (!is_in_stage(context, "detect"))
         return;
     g_autofree char *valid = g_utf8_make_valid(text, -1); /* It is often a file's name. */
-    Node *list = node_get(context->reply, key);
-    node_append(list != NULL ? list : node_set(context->reply, key, node_new_list()),
-                node_new_string(valid));
+    node_append(node_ensure(context->reply, key, NODE_LIST), node_new_string(valid));
 }
 
 void

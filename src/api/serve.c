@@ -20,7 +20,7 @@ read_request(GError **error)
 
     for (size_t count; (count = fread(buffer, 1, sizeof buffer, stdin)) > 0;)
         g_string_append_len(text, buffer, (gssize)count);
-    return document_parse(FORMAT_JSON, (Slice){text->str, text->len}, "stdin", error);
+    return document_parse(FORMAT_JSON, slice_of_string(text), "stdin", error);
 }
 
 static Node *

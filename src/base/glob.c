@@ -140,7 +140,7 @@ glob_split(const char *list)
 
     while (*list != '\0') {
         const char *end = next_outside_braces(list, ",");
-        Slice pattern = slice_trim((Slice){list, (size_t)(end - list)});
+        Slice pattern = slice_trim(slice_between(list, end));
 
         if (pattern.size > 0)
             g_ptr_array_add(patterns, slice_dup(pattern));

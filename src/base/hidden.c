@@ -103,7 +103,7 @@ find_invisible(Slice text)
         }
         for (; at < end; at++) {
             if (LEADS[(guchar)text.data[at]] &&
-                class_of(first_char((Slice){text.data + at, text.size - at})) != VISIBLE)
+                class_of(first_char(slice_after(text, at))) != VISIBLE)
                 return text.data + at;
         }
     }

@@ -45,7 +45,7 @@ path_normalize(const char *path)
         } else if (part.size > 0 && !slice_equal(part, slice_of("."))) {
             if (normal->len > 0)
                 g_string_append_c(normal, '/');
-            g_string_append_len(normal, part.data, (gssize)part.size);
+            string_append_slice(normal, part);
         }
     }
     return g_string_free(g_steal_pointer(&normal), FALSE);

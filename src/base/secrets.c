@@ -55,12 +55,6 @@ is_value_char(char c)
 }
 
 static Slice
-after(Slice text, size_t count)
-{
-    return (Slice){text.data + count, text.size - count};
-}
-
-static Slice
 leading(Slice text, bool (*belongs)(char))
 {
     size_t size = 0;
@@ -74,7 +68,7 @@ static Slice
 skip(Slice text, const char *characters)
 {
     while (text.size > 0 && text.data[0] != '\0' && strchr(characters, text.data[0]) != NULL)
-        text = after(text, 1);
+        text = slice_after(text, 1);
     return text;
 }
 
@@ -172,17 +166,17 @@ match_shape(Slice word, Secret *secret)
 static bool
 match_web_token(Slice word, Slice text, Secret *secret)
 {
-    Slice rest = after(text, word.size);
+    Slice rest = slice_after(text, word.size);
     Slice claims;
     Slice signature;
 
     if (!slice_has_prefix(word, "eyJ") || !slice_has_prefix(rest, ".eyJ"))
         return false;
-    claims = leading(after(rest, 1), is_word_char);
-    rest = after(rest, 1 + claims.size);
+    claims = leading(slice_after(rest, 1), is_word_char);
+    rest = slice_after(rest, 1 + claims.size);
     if (!slice_has_prefix(rest, "."))
         return false;
-    signature = leading(after(rest, 1), is_word_char);
+    signature = leading(slice_after(rest, 1), is_word_char);
     word.size += 1 + claims.size + 1 + signature.size;
     return looks_random(signature) && found(secret, word, "a JSON Web Token");
 }
@@ -199,7 +193,7 @@ match_private_key(Slice word, Slice text, Secret *secret)
     at = slice_find((Slice){text.data, MIN(text.size, NAME_LENGTH)}, title);
     if (at == NULL)
         return false;
-    body = skip(after(text, (size_t)(at - text.data) + strlen(title)), "\r\n\t \\n");
+    body = skip(slice_after(text, (size_t)(at - text.data) + strlen(title)), "\r\n\t \\n");
     body = leading(body, is_value_char);
     text.size = (size_t)(body.data - text.data) + body.size;
     return body.size >= 3 * (size_t)RANDOM_LENGTH && found(secret, text, "a private key");
@@ -215,16 +209,16 @@ is_login_char(char c)
 static Slice
 url_password(Slice word, Slice text)
 {
-    Slice rest = after(text, word.size);
+    Slice rest = slice_after(text, word.size);
 
     if (!slice_has_prefix(rest, "://"))
         return (Slice){0};
-    rest = after(rest, strlen("://"));
+    rest = slice_after(rest, strlen("://"));
     Slice login = leading(rest, is_login_char);
     const char *colon = slice_find(login, ":");
-    if (colon == NULL || !slice_has_prefix(after(rest, login.size), "@"))
+    if (colon == NULL || !slice_has_prefix(slice_after(rest, login.size), "@"))
         return (Slice){0};
-    return after(login, (size_t)(colon - login.data) + 1);
+    return slice_after(login, (size_t)(colon - login.data) + 1);
 }
 
 /* In prose, "postgres://user:password@host" shows a form; in a setting it is a password. */
@@ -254,7 +248,7 @@ without_scheme(Slice value)
         size_t size = strlen(schemes[i]);
 
         if (value.size >= size && g_ascii_strncasecmp(value.data, schemes[i], size) == 0)
-            return skip(after(value, size), " ");
+            return skip(slice_after(value, size), " ");
     }
     return value;
 }
@@ -262,15 +256,15 @@ without_scheme(Slice value)
 static bool
 match_assignment(Slice word, Slice text, Secret *secret)
 {
-    Slice rest = skip(after(text, word.size), "\"' ");
+    Slice rest = skip(slice_after(text, word.size), "\"' ");
     Slice value;
 
     if (!(slice_has_prefix(rest, "=") || slice_has_prefix(rest, ":")) || !secret_is_named(word))
         return false;
-    value = without_scheme(skip(after(rest, 1), "\"' "));
+    value = without_scheme(skip(slice_after(rest, 1), "\"' "));
     /* "=" only pads the end, which keeps a chain of "token=token=..." linear. */
     size_t unpadded = leading(value, is_value_char).size;
-    value.size = (size_t)(skip(after(value, unpadded), "=").data - value.data);
+    value.size = (size_t)(skip(slice_after(value, unpadded), "=").data - value.data);
     if (match_shape(leading(value, is_word_char), secret))
         return true;
     *secret = (Secret){value, "a credential", .guessed = true};
@@ -287,10 +281,11 @@ scan(Slice *rest, bool in_prose, Secret *secret)
                               match_private_key(word, *rest, secret) ||
                               match_url_password(word, *rest, in_prose, secret) ||
                               match_assignment(word, *rest, secret))) {
-            *rest = after(*rest, (size_t)(secret->text.data - rest->data) + secret->text.size);
+            *rest =
+                slice_after(*rest, (size_t)(secret->text.data - rest->data) + secret->text.size);
             return true;
         }
-        *rest = after(*rest, MAX(word.size, 1));
+        *rest = slice_after(*rest, MAX(word.size, 1));
     }
     return false;
 }
@@ -337,7 +332,7 @@ static bool
 is_reference(Slice value)
 {
     bool is_bare = value.size > 1 && value.data[0] == '$' && g_ascii_isupper(value.data[1]) &&
-                   leading(after(value, 1), is_word_char).size == value.size - 1;
+                   leading(slice_after(value, 1), is_word_char).size == value.size - 1;
 
     return is_bare || slice_find(value, "${") != NULL || slice_find(value, "{env:") != NULL ||
            slice_has_prefix(value, "$(") || slice_has_prefix(value, "{file:") ||
@@ -354,7 +349,7 @@ may_be_named(const char *name, Slice value)
         return true;
     return value.size >= RANDOM_LENGTH && leading(value, is_value_char).size == value.size &&
            (g_ascii_strcasecmp(name, "key") == 0 ||
-            (last != NULL && secret_is_named((Slice){name, (size_t)(last - name)})));
+            (last != NULL && secret_is_named(slice_between(name, last))));
 }
 
 static bool
@@ -385,7 +380,7 @@ secret_suspected(const char *name, Slice value, Secret *secret)
 
         if (word.size > 0 && suspect_word(word, value, secret))
             return true;
-        value = after(value, MAX(word.size, 1));
+        value = slice_after(value, MAX(word.size, 1));
     }
     return false;
 }

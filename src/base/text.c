@@ -29,7 +29,7 @@ Slice
 slice_trim(Slice slice)
 {
     while (slice.size > 0 && g_ascii_isspace(slice.data[0]))
-        slice = (Slice){slice.data + 1, slice.size - 1};
+        slice = slice_after(slice, 1);
     while (slice.size > 0 && g_ascii_isspace(slice.data[slice.size - 1]))
         slice.size--;
     return slice;
@@ -38,8 +38,7 @@ slice_trim(Slice slice)
 Slice
 slice_without_bom(Slice slice)
 {
-    return slice_has_prefix(slice, "\xef\xbb\xbf") ? (Slice){slice.data + 3, slice.size - 3}
-                                                   : slice;
+    return slice_has_prefix(slice, "\xef\xbb\xbf") ? slice_after(slice, 3) : slice;
 }
 
 bool
@@ -221,7 +220,7 @@ string_append_slice(GString *string, Slice slice)
 void
 string_replace_all(GString *text, const char *old, const char *new)
 {
-    if (*old == '\0' || slice_find((Slice){text->str, text->len}, old) == NULL)
+    if (*old == '\0' || slice_find(slice_of_string(text), old) == NULL)
         return;
     g_autoptr(GString) before = g_string_new_len(text->str, (gssize)text->len);
     Slice rest = {before->str, before->len};
@@ -231,9 +230,9 @@ string_replace_all(GString *text, const char *old, const char *new)
         size_t passed = (size_t)(at - rest.data) + strlen(old);
 
         g_string_append(g_string_append_len(text, rest.data, at - rest.data), new);
-        rest = (Slice){rest.data + passed, rest.size - passed};
+        rest = slice_after(rest, passed);
     }
-    g_string_append_len(text, rest.data, (gssize)rest.size);
+    string_append_slice(text, rest);
 }
 
 void
@@ -255,7 +254,7 @@ text_with_line_ends(Slice text, const char *line_end)
             g_string_append_len(out, line.data, text.data - line.data);
             break;
         }
-        g_string_append_len(out, line.data, (gssize)line.size);
+        string_append_slice(out, line);
         g_string_append(out, line_end);
     }
     return g_string_free_to_bytes(out);

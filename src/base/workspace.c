@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "base/text.h"
 
 static FsType
 type_within(const char *folder, const char *name)
@@ -88,8 +89,7 @@ workspace_untrusted_folder(const Workspace *workspace)
 
         if (found == NULL || g_str_equal(folder, workspace->root) ||
             fs_stamp(AT_FDCWD, git).type != FS_ABSENT) {
-            g_free(found);
-            found = g_strdup(folder);
+            text_set(&found, folder);
         }
         g_free(folder);
         folder = parent;

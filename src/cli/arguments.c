@@ -65,11 +65,7 @@ add_value(GPtrArray *values, const Option *option, const char *text)
         g_ptr_array_add(values, g_strdup(text));
         return;
     }
-    g_auto(GStrv) parts = g_strsplit(text, ",", -1);
-    for (char **part = parts; *part != NULL; part++) {
-        if (*g_strstrip(*part) != '\0')
-            g_ptr_array_add(values, g_strdup(*part));
-    }
+    g_ptr_array_extend_and_steal(values, strings_split(text));
 }
 
 /* `attached` is the value after "=" or after a letter, if any. */

@@ -122,9 +122,8 @@ static void
 print_document(Node *taken)
 {
     g_autoptr(Node) document = taken;
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = document_text(FORMAT_JSON, document);
 
-    document_write(FORMAT_JSON, document, text);
     print_to(stdout, STYLE_PLAIN, "%s", text->str);
 }
 

@@ -30,8 +30,7 @@ find_used(const Project *project)
     GPtrArray *ids = targeting_present(project);
     g_autoptr(GPtrArray) recorded = targeting_recorded(project, NULL, NULL);
 
-    for (guint i = 0; i < length_of(recorded); i++)
-        strings_add_once(ids, recorded->pdata[i]);
+    strings_add_missing(ids, recorded);
     strings_sort(ids);
     return ids;
 }

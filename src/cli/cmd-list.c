@@ -21,9 +21,8 @@ serves_any(const char *platforms, const GPtrArray *ids)
 {
     if (ids->len == 0 || platforms == NULL)
         return true;
-    g_auto(GStrv) served = g_strsplit(platforms, ",", -1);
-    for (char **id = served; *id != NULL; id++) {
-        if (strings_contain(ids, *id))
+    for (guint i = 0; i < ids->len; i++) {
+        if (comma_list_contains(platforms, ids->pdata[i]))
             return true;
     }
     return false;

@@ -4,7 +4,7 @@
 static const char *
 or_none(const char *text)
 {
-    return text == NULL || *text == '\0' ? "none" : text;
+    return text_is_empty(text) ? "none" : text;
 }
 
 static void

@@ -22,9 +22,8 @@ file_schema(int topic)
 static void
 print_document(Invocation *call, Node *document)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = document_text(FORMAT_JSON, document);
 
-    document_write(FORMAT_JSON, document, text);
     print_part(call, STYLE_PLAIN, "%s", text->str);
     node_free(call->data);
     call->data = document;

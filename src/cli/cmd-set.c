@@ -12,14 +12,11 @@ static const struct {
 static Node *
 read_keywords(const GPtrArray *values)
 {
-    g_autofree char *joined = strings_join(values, " ");
-    g_auto(GStrv) words = g_strsplit_set(joined, " ,", -1);
+    g_autofree char *joined = strings_join(values, ",");
+    g_autoptr(GPtrArray) words = strings_split(g_strdelimit(joined, " ", ','));
     g_autoptr(GPtrArray) keywords = strings_new();
 
-    for (char **word = words; *word != NULL; word++) {
-        if (**word != '\0')
-            strings_add_once(keywords, *word);
-    }
+    strings_add_missing(keywords, words);
     return keywords->len == 0 ? node_new_null() : node_new_strings(keywords);
 }
 

@@ -65,7 +65,7 @@ input(const char *question, const char *preset, GError **error)
 {
     show_progress(NULL);
     print_to(stderr, STYLE_BOLD, "%s ", question);
-    if (preset != NULL && *preset != '\0')
+    if (!text_is_empty(preset))
         print_to(stderr, STYLE_DIM, "[%s] ", preset);
     g_autofree char *line = read_answer(error);
     return g_strdup(line != NULL && *line == '\0' && preset != NULL ? preset : line);

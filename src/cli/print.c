@@ -22,7 +22,7 @@ shows_colour(FILE *stream)
 {
     const char *refused = g_getenv("NO_COLOR");
 
-    return (refused == NULL || *refused == '\0') && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
+    return text_is_empty(refused) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
            isatty(fileno(stream));
 }
 

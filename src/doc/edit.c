@@ -21,7 +21,7 @@ splice_text(const Subject *subject, const Change *change)
 
     if (splicer.open_end)
         g_string_append(closed, splicer.ending);
-    splicer.text = (Slice){closed->str, closed->len};
+    splicer.text = slice_of_string(closed);
     if (subject->format == FORMAT_JSON)
         splice_json(&splicer, change);
     else if (subject->format == FORMAT_TOML)
@@ -79,9 +79,9 @@ edit_apply(Format format, Slice text, const char *name, const Edit *edits, guint
     g_autoptr(Node) wanted = change->removed ? node_new_map() : change_result(change);
     g_autoptr(GString) out = splice_text(&subject, change);
     if (trim_top)
-        g_string_erase(out, 0, (gssize)ending_at((Slice){out->str, out->len}, 0));
+        g_string_erase(out, 0, (gssize)ending_at(slice_of_string(out), 0));
     g_string_prepend_len(out, text.data, (gssize)(text.size - subject.text.size));
-    if (!verify(&subject, (Slice){out->str, out->len}, wanted, error))
+    if (!verify(&subject, slice_of_string(out), wanted, error))
         return NULL;
 
     if (traces != NULL) {

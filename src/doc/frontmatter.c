@@ -66,7 +66,7 @@ read_fields(Frontmatter *parts, const char *name, guint first_line, GError **err
         g_autoptr(GString) repaired = header_repair(parts->header);
         options.last_key_wins = true;
         node_free(fields);
-        fields = yaml_read((Slice){repaired->str, repaired->len}, name, options, error);
+        fields = yaml_read(slice_of_string(repaired), name, options, error);
         if (fields == NULL)
             return false;
     }
@@ -126,5 +126,5 @@ frontmatter_write(const Node *fields, Slice body, GString *out)
         yaml_write_block(fields, 0, &(YamlLayout){.step = 2}, out);
         g_string_append(out, "---\n");
     }
-    g_string_append_len(out, body.data, (gssize)body.size);
+    string_append_slice(out, body);
 }

@@ -13,7 +13,7 @@ static Node *read_value(Scanner *scanner, guint depth);
 static Slice
 rest_from(Slice text, size_t offset)
 {
-    return (Slice){text.data + offset, text.size - offset};
+    return slice_after(text, offset);
 }
 
 /* The offset of the first byte from `offset` on that is neither space nor in a comment. */

@@ -13,8 +13,7 @@ scanner_start(Slice text, const char *name, GError **error)
 bool
 scanner_sees(const Scanner *scanner, const char *word)
 {
-    return slice_has_prefix(
-        (Slice){scanner->text.data + scanner->at, scanner->text.size - scanner->at}, word);
+    return slice_has_prefix(slice_after(scanner->text, scanner->at), word);
 }
 
 bool

@@ -134,7 +134,7 @@ section_normalize(Markers markers, Slice body)
         while (line.size > 0 && line.data[line.size - 1] == '\r')
             line.size--;
         gsize start = out->len;
-        g_string_append_len(out, line.data, (gssize)line.size);
+        string_append_slice(out, line);
         if (role_of(syntax, line, &name) != LINE_TEXT) {
             start += (size_t)(slice_trim(line).data - line.data) + strlen(syntax->open);
             g_string_insert(out, (gssize)start, " quoted");
@@ -158,7 +158,7 @@ typedef struct {
 static Slice
 written(const Rewrite *rewrite)
 {
-    return (Slice){rewrite->out->str, rewrite->out->len};
+    return slice_of_string(rewrite->out);
 }
 
 static void

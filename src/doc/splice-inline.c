@@ -331,8 +331,7 @@ splice_json(Splicer *splicer, const Change *root)
     } else if (root->node->style != STYLE_ABSENT) {
         splice_inline(splicer, root);
     } else if (root->replacement != NULL) {
-        g_autoptr(GString) out = g_string_new(NULL);
-        document_write(FORMAT_JSON, root->replacement, out);
+        g_autoptr(GString) out = document_text(FORMAT_JSON, root->replacement);
         splice(splicer, splicer->text.size, splicer->text.size, out->str);
     }
 }

@@ -167,8 +167,7 @@ splice_toml(Splicer *splicer, const Change *root)
         return;
     }
 
-    g_autoptr(GString) out = g_string_new(NULL);
-    document_write(FORMAT_TOML, root->replacement, out);
+    g_autoptr(GString) out = document_text(FORMAT_TOML, root->replacement);
     for (guint i = 0; i < node_length(root->node); i++)
         remove_lines(splicer, node_at(root->node, i));
     splice(splicer, splicer->text.size, splicer->text.size, out->str);

@@ -461,8 +461,8 @@ has_too_many_tags(Slice text)
     const char *end = text.data + text.size;
     guint count = 0;
 
-    for (const char *at = text.data;
-         (at = slice_find((Slice){at, (size_t)(end - at)}, "%TAG")) != NULL; at++)
+    for (const char *at = text.data; (at = slice_find(slice_between(at, end), "%TAG")) != NULL;
+         at++)
         count++;
     return count > LIMIT_YAML_TAGS;
 }

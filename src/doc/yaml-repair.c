@@ -29,12 +29,6 @@ starts_with_any(Slice slice, const char *bytes)
     return slice.size > 0 && strchr(bytes, slice.data[0]) != NULL;
 }
 
-static Slice
-after(Slice slice, size_t count)
-{
-    return (Slice){slice.data + count, slice.size - count};
-}
-
 static bool
 is_remark(Slice line)
 {
@@ -64,23 +58,23 @@ split_line(Slice text)
 {
     Line line = {0};
 
-    while (starts_with_any(after(text, line.indent), " \t"))
+    while (starts_with_any(slice_after(text, line.indent), " \t"))
         line.indent++;
 
-    Slice content = after(text, line.indent);
+    Slice content = slice_after(text, line.indent);
     size_t key = key_size(content);
     size_t mark = key;
-    while (starts_with_any(after(content, mark), " \t"))
+    while (starts_with_any(slice_after(content, mark), " \t"))
         mark++;
 
     if (slice_has_prefix(content, "- ") || slice_equal(content, slice_of("-"))) {
         line.lead = (Slice){text.data, line.indent + 1};
-    } else if (key > 0 && slice_has_prefix(after(content, mark), ":") &&
-               !slice_has_prefix(after(content, mark), "://")) {
+    } else if (key > 0 && slice_has_prefix(slice_after(content, mark), ":") &&
+               !slice_has_prefix(slice_after(content, mark), "://")) {
         line.key = (Slice){content.data, key};
         line.lead = (Slice){text.data, line.indent + mark + 1};
     }
-    line.value = slice_trim(after(text, line.lead.size));
+    line.value = slice_trim(slice_after(text, line.lead.size));
     return line;
 }
 
@@ -174,7 +168,7 @@ without_comment(Slice text)
 {
     const char *comment = slice_find(text, " # ");
 
-    return comment == NULL ? text : slice_trim((Slice){text.data, (size_t)(comment - text.data)});
+    return comment == NULL ? text : slice_trim(slice_between(text.data, comment));
 }
 
 /* Joins the lines of a value with spaces, as YAML does. */
@@ -190,7 +184,7 @@ fold_value(const Line *first, Slice rest)
             continue;
         if (value->len > 0)
             g_string_append_c(value, ' ');
-        g_string_append_len(value, words.data, (gssize)words.size);
+        string_append_slice(value, words);
     } while (slice_next_line(&rest, &text));
     return value;
 }
@@ -215,12 +209,6 @@ meant_value(const Line *line, const GString *folded)
     return list;
 }
 
-static void
-append_slice(GString *out, Slice slice)
-{
-    g_string_append_len(out, slice.data, (gssize)slice.size);
-}
-
 /* Whether the lines below a bare "key:" are a list or map rather than the text of its value. */
 static bool
 is_nested_block(const Line *line, Slice rest)
@@ -241,7 +229,7 @@ static bool
 is_alias(const Repair *repair, Slice value)
 {
     return repair->has_anchor && slice_has_prefix(value, "*") && value.size > 1 &&
-           key_size(after(value, 1)) == value.size - 1 &&
+           key_size(slice_after(value, 1)) == value.size - 1 &&
            memchr(value.data, '.', value.size) == NULL;
 }
 
@@ -252,12 +240,12 @@ repair_entry(Repair *repair, const Line *line, Slice rest, guint depth)
     GString *out = repair->out;
     gsize start = out->len;
 
-    append_slice(out, line->lead);
+    string_append_slice(out, line->lead);
     g_string_append_c(out, ' ');
     gsize value_start = out->len;
-    append_slice(out, line->value);
+    string_append_slice(out, line->value);
     g_string_append_c(out, '\n');
-    append_slice(out, rest);
+    string_append_slice(out, rest);
 
     bool valid = is_yaml((Slice){out->str + start, out->len - start});
     bool is_block_text = starts_with_any(line->value, "|>") && line->value.size <= 2;
@@ -315,13 +303,13 @@ repair_block(Repair *repair, Slice block, guint depth)
         bool opens_map = line.key.size == 0 && slice_find(line.value, ": ") != NULL &&
                          split_line(line.value).key.size > 0;
         if (line.lead.size == 0 || opens_map || depth > DEEPEST_REPAIR) {
-            append_slice(out, text);
+            string_append_slice(out, text);
             g_string_append_c(out, '\n');
             indent = G_MAXSIZE;
             continue;
         }
         indent = MIN(indent, line.indent);
-        line.lead = after(line.lead, line.indent - indent);
+        line.lead = slice_after(line.lead, line.indent - indent);
         line.indent = indent;
         repair_entry(repair, &line, take_continuation(&block, &line), depth);
     }
@@ -336,9 +324,9 @@ with_plain_spaces(Slice header)
     Slice text;
 
     while (slice_next_line(&header, &text)) {
-        for (; starts_with_any(text, " \t"); text = after(text, 1))
+        for (; starts_with_any(text, " \t"); text = slice_after(text, 1))
             g_string_append(out, text.data[0] == '\t' ? "    " : " ");
-        append_slice(out, text);
+        string_append_slice(out, text);
         g_string_append_c(out, '\n');
     }
 

@@ -145,7 +145,7 @@ write_literal(const char *text, guint column, GString *out)
     g_string_append(out, g_str_has_suffix(text, "\n") ? " |\n" : " |-\n");
     while (slice_next_line(&rest, &line)) {
         indent(line.size > 0 ? column : 0, out);
-        g_string_append_len(out, line.data, (gssize)line.size);
+        string_append_slice(out, line);
         g_string_append_c(out, '\n');
     }
 }

@@ -88,10 +88,9 @@ is_package_too(const Checkup *checkup, const ToolPlugin *plugin)
 {
     const Owner *owner =
         checkup->ledger == NULL ? NULL : ledger_find_owner(checkup->ledger, plugin->name);
-    g_auto(GStrv) served =
-        g_strsplit(owner == NULL || owner->platforms == NULL ? "" : owner->platforms, ",", -1);
 
-    return g_strv_contains((const char *const *)served, checkup->environment->coordinator->id);
+    return owner != NULL &&
+           comma_list_contains(owner->platforms, checkup->environment->coordinator->id);
 }
 
 static void

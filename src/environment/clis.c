@@ -65,7 +65,7 @@ remember_version(const Workspace *workspace, const Cli *cli, const Stamp *stamp)
 static char *
 first_line(const GString *output)
 {
-    Slice rest = slice_without_bom((Slice){output->str, output->len});
+    Slice rest = slice_without_bom(slice_of_string(output));
     Slice line = slice_of("");
 
     slice_next_line(&rest, &line);

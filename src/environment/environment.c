@@ -67,11 +67,7 @@ const Target *
 environment_target(const Environment *environment, const Workspace *scope, const char *platform_id,
                    GError **error)
 {
-    g_autoptr(GPtrArray) ids = strings_new();
-
-    strings_add_once(ids, platform_id);
-    const Targets *targets = platforms_targets(environment->platforms, scope, ids, error);
-    return targets == NULL ? NULL : targets->list->pdata[1];
+    return platforms_lone_target(environment->platforms, scope, platform_id, error);
 }
 
 void

@@ -76,7 +76,7 @@ read_map(const Scan *scan, const char *folder, const char *name, const char *key
     if (error != NULL)
         notes_add(scan->environment->workspace->notes, NOTE_WARNING, NULL, NULL,
                   "%s\nThe report on plugins leaves this file out.", error->message);
-    return error != NULL || map == NULL ? NULL : node_copy(map);
+    return error != NULL ? NULL : node_copy(map);
 }
 
 static void
@@ -84,8 +84,7 @@ read_switches(const Scan *scan, const char *folder, const char *name)
 {
     g_autoptr(Node) switches = read_map(scan, folder, name, "enabledPlugins");
 
-    for (guint i = 0; i < node_length(switches); i++)
-        node_set(scan->enabled, node_at(switches, i)->key, node_copy(node_at(switches, i)));
+    node_overlay(scan->enabled, switches);
 }
 
 /* A later file beats an earlier one. */
@@ -302,8 +301,8 @@ slash_command_of(const ToolPlugin *plugin, const Item *item)
                           : g_strconcat("/", tool_plugin_prefix(plugin), ":", name, NULL);
 }
 
-GPtrArray *
-tool_plugin_commands(const ToolPlugin *plugin)
+static GPtrArray *
+sorted_slash_commands(const ToolPlugin *plugin)
 {
     GPtrArray *commands = strings_new();
 
@@ -321,7 +320,7 @@ static Node *
 describe_plugin(const ToolPlugin *plugin)
 {
     static const Kind listed[] = {KIND_SKILL, KIND_AGENT, KIND_HOOK, KIND_MCP};
-    g_autoptr(GPtrArray) commands = tool_plugin_commands(plugin);
+    g_autoptr(GPtrArray) commands = sorted_slash_commands(plugin);
     Node *node = node_new_map();
 
     node_set_string(node, "name", plugin->name);

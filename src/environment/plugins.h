@@ -13,7 +13,5 @@ const char *tool_plugin_prefix(const ToolPlugin *plugin);
  * for a file of the workspace or the user. */
 char *slash_command_of(const ToolPlugin *plugin, const Item *item);
 
-GPtrArray *tool_plugin_commands(const ToolPlugin *plugin); /* All of those, sorted. */
-
 /* A list with what each plugin really holds. */
 Node *tool_plugins_describe(const GPtrArray *plugins);

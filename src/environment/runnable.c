@@ -33,7 +33,7 @@ reference_value(const Launchpad *pad, const Reference *reference)
     g_autofree char *name = slice_dup(reference->name);
     const char *value = reference->kind == REFERENCE_VARIABLE ? g_getenv(name) : NULL;
 
-    return value != NULL && *value != '\0' ? value : NULL;
+    return text_is_empty(value) ? NULL : value;
 }
 
 static bool
@@ -41,7 +41,7 @@ append_literal(GString *out, Slice text)
 {
     gsize start = out->len;
 
-    g_string_append_len(out, text.data, (gssize)text.size);
+    string_append_slice(out, text);
     return strpbrk(out->str + start, "$`*?({%\\") == NULL;
 }
 
@@ -63,7 +63,7 @@ expand(const Launchpad *pad, const char *word)
 
         if (filling.data == NULL || !append_literal(out, reference.before))
             return NULL;
-        g_string_append_len(out, filling.data, (gssize)filling.size);
+        string_append_slice(out, filling);
     }
     if (!append_literal(out, rest) || out->len == 0)
         return NULL;

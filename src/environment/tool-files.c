@@ -204,7 +204,7 @@ name_of(const char *universal)
     const char *slash = strchr(universal, '/');
     const char *name = slash != NULL ? slash + 1 : universal;
 
-    return g_strndup(name, strlen(name) - strlen(path_extension(name)));
+    return path_without_extension(name);
 }
 
 /* A link is followed only at the top, and not out of a project, so that none starts a long walk. */

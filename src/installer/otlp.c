@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "source/http.h"
 
 #include <poll.h>
@@ -18,7 +19,7 @@ otlp_variable(const char *name)
 {
     const char *value = g_getenv(name);
 
-    return value == NULL || *value == '\0' ? NULL : value;
+    return text_is_empty(value) ? NULL : value;
 }
 
 static bool

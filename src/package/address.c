@@ -1,6 +1,7 @@
 #include "package/address.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "package/layout.h"
 #include "source/semver.h"
 #include "source/url.h"
@@ -77,7 +78,7 @@ address_portable(const Workspace *workspace, const char *absolute, const char *t
         return path_join(".", inside);
     if (project && *typed != '/' && *typed != '~')
         return path_relative(workspace->root, absolute);
-    if (in_home != NULL && *in_home != '\0')
+    if (!text_is_empty(in_home))
         return path_join("~", in_home);
     return g_strdup(absolute);
 }

@@ -145,8 +145,7 @@ read_source(Fields *fields, const Address *address, const char *name)
     else
         source = parse_spec(fields, "name", name);
     if (source != NULL && ref != NULL) {
-        g_free(source->ref);
-        source->ref = g_strdup(ref);
+        text_set(&source->ref, ref);
     }
     if (source != NULL && address->base != NULL)
         descend(fields, source, address->base);
@@ -233,7 +232,7 @@ read_options(Fields *fields, Dependency *dependency)
     dependency->prefix = g_strdup(fields_text(fields, "namespace"));
     dependency->naming = naming == NULL ? NULL : g_ascii_strdown(naming, -1);
     dependency->no_exec = fields_bool(fields, "no-exec");
-    dependency->settings = settings == NULL ? NULL : node_copy(settings);
+    dependency->settings = node_copy(settings);
     fields_strings(fields, "platforms", dependency->platforms);
     if (dependency->prefix != NULL && !package_name_is_valid(dependency->prefix))
         fields_refuse(fields, "namespace", "`namespace` may hold letters, digits and hyphens");

@@ -46,7 +46,7 @@ dependency_copy(const Dependency *dependency)
     copy->naming = g_strdup(dependency->naming);
     copy->no_exec = dependency->no_exec;
     copy->dev = dependency->dev;
-    copy->settings = dependency->settings == NULL ? NULL : node_copy(dependency->settings);
+    copy->settings = node_copy(dependency->settings);
     copy->line = dependency->line;
     return copy;
 }
@@ -141,14 +141,13 @@ write_selection(const char *id, Node *node)
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         const char *name = path_below(id, kind_key(kind));
 
-        if (name != NULL && *name != '\0') {
+        if (!text_is_empty(name)) {
             key = kind_key(kind);
             id = name;
             break;
         }
     }
-    Node *list = node_get(node, key);
-    node_append(list != NULL ? list : node_set(node, key, node_new_list()), node_new_string(id));
+    node_append(node_ensure(node, key, NODE_LIST), node_new_string(id));
 }
 
 static Node *

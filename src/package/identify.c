@@ -25,12 +25,9 @@ query_clear(Query *query)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
 
 static void
-replace(char **field, const char *text)
+set_or_clear(char **field, const char *text)
 {
-    char *copy = text == NULL || *text == '\0' ? NULL : g_strdup(text);
-
-    g_free(*field);
-    *field = copy;
+    text_set(field, text_is_empty(text) ? NULL : text);
 }
 
 /* Selects the item, or the folder of items, at `path` in its package. */
@@ -154,7 +151,7 @@ query_add_known(Query *query, const Dependency *known, const GPtrArray *only)
     g_autoptr(Source) source = source_copy(known->source);
 
     if (query->source->ref != NULL)
-        replace(&source->ref, query->source->ref);
+        set_or_clear(&source->ref, query->source->ref);
     add_result(query, known->name, source, known->plugin, only);
 }
 
@@ -243,8 +240,8 @@ open_source(Query *query, const char *revision, GError **error)
     if (query->source->subpath != NULL && tree_find(volume->tree, query->source->subpath) != NULL) {
         g_autofree char *lifted = lift_to_package(query, volume->tree, query->source->subpath);
 
-        replace(&query->source->subpath, lifted);
-        replace(&source->subpath, lifted);
+        set_or_clear(&query->source->subpath, lifted);
+        set_or_clear(&source->subpath, lifted);
     }
     spot_clear(&query->spot);
     return spot_find(&query->spot, resolver->shelf, volume, source, NULL, error);

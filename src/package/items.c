@@ -68,7 +68,7 @@ relative_path(const Package *package, const Finding *finding)
 {
     const char *path = path_below(finding->path, package->root);
 
-    return path != NULL && *path != '\0' ? path : path_name(finding->path);
+    return text_is_empty(path) ? path_name(finding->path) : path;
 }
 
 static bool
@@ -218,7 +218,7 @@ append_with_imports(const Package *package, const char *path, GPtrArray *seen, G
         const TreeEntry *file = inside ? tree_find(package->tree, target) : NULL;
 
         if (file == NULL || !g_str_has_suffix(file->name, ".md") || seen->len > MOST_IMPORTS)
-            g_string_append_c(g_string_append_len(out, line.data, (gssize)line.size), '\n');
+            g_string_append_c(string_append_slice(out, line), '\n');
         else if (!strings_contain(seen, target) &&
                  !append_with_imports(package, target, seen, out, error))
             return false;

@@ -49,7 +49,7 @@ lock_entry_copy(const LockEntry *entry)
 
     for (size_t i = 0; i < G_N_ELEMENTS(TEXT_FIELDS); i++)
         TEXT_FIELD(copy, i) = g_strdup(TEXT_FIELD(entry, i));
-    copy->listing = entry->listing == NULL ? NULL : node_copy(entry->listing);
+    copy->listing = node_copy(entry->listing);
     copy->digest = entry->digest;
     g_ptr_array_extend_and_steal(copy->paths, strings_copy(entry->paths));
     for (guint i = 0; i < entry->requires->len; i++)
@@ -251,8 +251,7 @@ read_field(LockEntry *entry, const char *key, const Node *value)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(TEXT_FIELDS); i++) {
         if (g_str_equal(key, TEXT_FIELDS[i].key)) {
-            g_free(TEXT_FIELD(entry, i));
-            TEXT_FIELD(entry, i) = g_strdup(node_text(value));
+            text_set(&TEXT_FIELD(entry, i), node_text(value));
             return TEXT_FIELD(entry, i) != NULL;
         }
     }

@@ -45,7 +45,7 @@ marketplace_read(Tree *tree, const char *folder, GError **error)
     for (guint i = 0; i < node_length(plugins); i++) {
         char *name = (char *)node_get_text(node_at(plugins, i), "name");
 
-        if (name != NULL && *name != '\0' && !g_hash_table_contains(marketplace->entries, name)) {
+        if (!text_is_empty(name) && !g_hash_table_contains(marketplace->entries, name)) {
             g_hash_table_insert(marketplace->entries, name, node_at(plugins, i));
             g_ptr_array_add(marketplace->names, name);
         }

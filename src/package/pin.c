@@ -188,8 +188,7 @@ record_package(LockEntry *entry, const Spot *spot, const Package *package)
     if (entry->version == NULL || spot->listing != NULL) {
         bool published = whole && (kind == SOURCE_NPM || kind == SOURCE_REGISTRY);
 
-        g_free(entry->version);
-        entry->version = g_strdup(published ? spot->volume->revision : package->version);
+        text_set(&entry->version, published ? spot->volume->revision : package->version);
     }
     if (spot->origin != NULL) {
         entry->origin = source_describe(spot->origin);

@@ -124,7 +124,7 @@ plugin_text(const Package *package, const char *key)
         const PluginManifest *manifest = package->manifests->pdata[i];
         const char *text = node_get_text(manifest->fields, key);
 
-        if (text != NULL && *text != '\0')
+        if (!text_is_empty(text))
             return text;
     }
     return NULL;
@@ -214,8 +214,7 @@ plugin_read_manifests(Package *package, const PackageSite *site, GError **error)
 
     const PluginManifest *leading = package->manifests->pdata[0];
     if (plugin_repository_lists(leading) != NULL) {
-        g_free(package->root);
-        package->root = g_strdup(site->market_folder != NULL ? site->market_folder : "");
+        text_set(&package->root, site->market_folder != NULL ? site->market_folder : "");
     }
     if (site->market_folder != NULL)
         add_sibling_dependencies(package, leading, site->market_folder);

@@ -236,8 +236,7 @@ spot_open(const Spot *spot, const char *name, GError **error)
     Package *package = package_open(spot->volume->tree, &site, error);
 
     if (package != NULL && name != NULL) {
-        g_free(package->name);
-        package->name = g_strdup(name);
+        text_set(&package->name, name);
     }
     return package;
 }

@@ -50,7 +50,7 @@ compare_trees(Desk *desk, GError **error)
     for (Slice line; slice_next_line(&rest, &line);) {
         /* The rest is git's own bookkeeping, which says nothing here. */
         if (strchr("+-@ \\B", line.size == 0 ? ' ' : line.data[0]) != NULL)
-            g_string_append_c(g_string_append_len(diff, line.data, (gssize)line.size), '\n');
+            g_string_append_c(string_append_slice(diff, line), '\n');
     }
     return g_string_free(diff, FALSE);
 }
@@ -99,7 +99,7 @@ spread(const Claim *claim, GBytes *text)
     if (value != NULL)
         document_write(FORMAT_JSON, value, lines);
     else
-        g_string_append_c(g_string_append_len(lines, part.data, (gssize)part.size), '\n');
+        g_string_append_c(string_append_slice(lines, part), '\n');
     return g_string_free_to_bytes(lines);
 }
 

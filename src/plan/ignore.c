@@ -34,7 +34,7 @@ static bool
 covers_folder_of(GHashTable *lines, const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
-        g_autofree char *pattern = pattern_for((Slice){path, (size_t)(slash + 1 - path)});
+        g_autofree char *pattern = pattern_for(slice_between(path, slash + 1));
 
         if (g_hash_table_contains(lines, pattern))
             return true;
@@ -109,8 +109,7 @@ patterns_for(const GPtrArray *claims, bool everything)
         const Claim *claim = claims->pdata[i];
 
         for (const char *slash = claim->path; claim->adopted && (slash = strchr(slash + 1, '/'));) {
-            g_autofree char *folder =
-                pattern_for((Slice){claim->path, (size_t)(slash + 1 - claim->path)});
+            g_autofree char *folder = pattern_for(slice_between(claim->path, slash + 1));
 
             g_hash_table_remove(folders, folder);
         }

@@ -6,28 +6,16 @@
 #define MOST_CONFLICTS_STATUS 127
 #define PAIR_BUCKETS 4096
 
-static bool
-same_value(const Node *a, const Node *b)
-{
-    return a == NULL || b == NULL ? a == b : node_equal(a, b);
-}
-
-static Node *
-copy_value(const Node *node)
-{
-    return node == NULL ? NULL : node_copy(node);
-}
-
 Node *
 merge_nodes(const Node *base, const Node *local, const Node *incoming, bool *conflict)
 {
-    if (same_value(local, incoming) || same_value(base, incoming))
-        return copy_value(local);
-    if (same_value(base, local))
-        return copy_value(incoming);
+    if (node_equal(local, incoming) || node_equal(base, incoming))
+        return node_copy(local);
+    if (node_equal(base, local))
+        return node_copy(incoming);
     if (!node_is(local, NODE_MAP) || !node_is(incoming, NODE_MAP)) {
         *conflict = true;
-        return copy_value(local);
+        return node_copy(local);
     }
     Node *merged = node_new_map();
     for (guint i = 0; i < node_length(local) + node_length(incoming); i++) {
@@ -116,7 +104,7 @@ merge_by_line(const Versions *versions, const char *resolution, bool *conflict)
     *conflict = result.status > 0;
 
     bool has_crlf = slice_find(slice_of_bytes(versions->local), "\r\n") != NULL;
-    return text_with_line_ends((Slice){result.out->str, result.out->len}, has_crlf ? "\r\n" : "\n");
+    return text_with_line_ends(slice_of_string(result.out), has_crlf ? "\r\n" : "\n");
 }
 
 /* Lines can merge cleanly into a config that no longer parses, as with a key added twice. */

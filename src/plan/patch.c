@@ -18,7 +18,7 @@ void
 patch_add(Patch *patch, EditKind kind, char **key, const Node *value, guint index)
 {
     char **key_copy = g_strdupv(key);
-    Node *value_copy = value == NULL ? NULL : node_copy(value);
+    Node *value_copy = node_copy(value);
     Edit edit = {kind, (const char *const *)key_copy, value_copy, index};
 
     if (patch->edits == NULL) {

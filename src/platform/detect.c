@@ -59,7 +59,7 @@ try_signal(Platform *platform, const Search *search, const char *signal, const N
     g_autofree char *path =
         in_home ? place_in_home(signal, search->root, env) : place_in_project(signal);
 
-    if (path == NULL || *path == '\0' || g_str_equal(path, UNIVERSAL_ROOT_FILE))
+    if (text_is_empty(path) || g_str_equal(path, UNIVERSAL_ROOT_FILE))
         return false;
     Found found = probe_find(search->probe, search->root, path);
 

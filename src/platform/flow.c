@@ -333,8 +333,7 @@ flow_export(const FlowContext *context, const Node *flow, bool invert, GError **
         Node *place = keep(context, node_new_string(overrides->key));
 
         place->line = overrides->line;
-        for (guint j = 0; j < node_length(overrides); j++)
-            node_set(single, node_at(overrides, j)->key, node_copy(node_at(overrides, j)));
+        node_overlay(single, overrides);
         if (!export_places(context, single, place, invert, error))
             return false;
     }

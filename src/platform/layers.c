@@ -26,13 +26,6 @@ merge_fields(Node *into, const Node *fields)
         node_unset(into, "detection");
 }
 
-static void
-set_text(char **field, const Node *definition, const char *key)
-{
-    g_free(*field);
-    *field = g_strdup(node_get_text(definition, key));
-}
-
 /* `key` is the name by which the file knew the platform, which has to keep working. */
 static void
 refresh_identity(PlatformEntry *entry, const char *key)
@@ -41,9 +34,9 @@ refresh_identity(PlatformEntry *entry, const char *key)
     const Node *definition = entry->definition;
     g_autoptr(GPtrArray) aliases = node_strings(node_get(definition, "aliases"));
 
-    set_text(&platform->name, definition, "name");
-    set_text(&platform->root_dir, definition, "rootDir");
-    set_text(&platform->root_file, definition, "rootFile");
+    text_set(&platform->name, node_get_text(definition, "name"));
+    text_set(&platform->root_dir, node_get_text(definition, "rootDir"));
+    text_set(&platform->root_file, node_get_text(definition, "rootFile"));
     platform->enabled = node_get_bool(definition, "enabled", true);
     platform->well_known = node_get_bool(definition, "wellKnown", entry->builtin == NULL);
     g_ptr_array_add(aliases, g_strdup(key));
@@ -79,7 +72,7 @@ take_program(PlatformEntry *entry, Report *report, const Node *fields)
     else if (*program->text == '\0' || strchr(program->text, '/') != NULL)
         report_error(report, program, "'program' is the name of a command on PATH");
     else
-        set_text(&entry->platform.program, fields, "program");
+        text_set(&entry->platform.program, node_get_text(fields, "program"));
 }
 
 static PlatformEntry *

@@ -373,8 +373,7 @@ apply_merge_fields(Node *value, const Node *step, G_GNUC_UNUSED const Node *file
     for (guint i = 0; i < node_length(sources); i++) {
         const Node *source = node_get(value, node_at(sources, i)->text);
 
-        for (guint j = 0; node_is(source, NODE_MAP) && j < node_length(source); j++)
-            node_set(merged, node_at(source, j)->key, node_copy(node_at(source, j)));
+        node_overlay(merged, source);
         if (node_get_bool(step, "remove", true))
             node_unset(value, node_at(sources, i)->text);
     }

@@ -115,9 +115,9 @@ take_sections(const Node *value, const Call *call)
         if (slice_has_prefix(line, mark)) {
             end_section(sections, title, text);
             g_free(title);
-            title = slice_dup(slice_trim((Slice){line.data + level, line.size - level}));
+            title = slice_dup(slice_trim(slice_after(line, level)));
         } else {
-            g_string_append_c(g_string_append_len(text, line.data, (gssize)line.size), '\n');
+            g_string_append_c(string_append_slice(text, line), '\n');
         }
     }
     end_section(sections, title, text);
@@ -284,7 +284,7 @@ separator_of(const Call *call)
 {
     const char *separator = node_get_text(call->options, "separator");
 
-    return separator == NULL || *separator == '\0' ? "." : separator;
+    return text_is_empty(separator) ? "." : separator;
 }
 
 static void

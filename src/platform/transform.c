@@ -76,20 +76,6 @@ parse(Slice text, const char *path, GError **error)
     return node_new_take(NODE_STRING, slice_dup(slice_without_bom(text)));
 }
 
-static void
-merge_deeply(Node *into, const Node *from)
-{
-    for (guint i = 0; node_is(from, NODE_MAP) && i < node_length(from); i++) {
-        const Node *field = node_at(from, i);
-        Node *old = node_get(into, field->key);
-
-        if (field->kind == NODE_MAP && node_is(old, NODE_MAP))
-            merge_deeply(old, field);
-        else
-            node_set(into, field->key, node_copy(field));
-    }
-}
-
 /* Returns whether anything changed. */
 static bool
 adapt_header(Node *header, const Transform *transform)
@@ -102,7 +88,7 @@ adapt_header(Node *header, const Transform *transform)
     for (guint i = 0;
          platform != NULL && node_is(overrides, NODE_MAP) && i < node_length(overrides); i++) {
         if (platform_answers_to(platform, node_at(overrides, i)->key))
-            merge_deeply(header, node_at(overrides, i));
+            node_merge(header, node_at(overrides, i));
     }
     if (renames)
         node_set_string(header, "name", transform->name);

@@ -153,14 +153,6 @@ add_items(Plugin *plugin, const GPtrArray *items)
     }
 }
 
-static Node *
-child_made(Node *map, const char *key, Node *(*make)(void))
-{
-    Node *child = node_get(map, key);
-
-    return child != NULL ? child : node_set(map, key, make());
-}
-
 static bool
 add_settings(Plugin *plugin, GError **error)
 {
@@ -176,10 +168,9 @@ add_settings(Plugin *plugin, GError **error)
     if (has_servers)
         add_text(plugin, ".mcp.json", g_steal_pointer(&servers));
 
-    Node *events = child_made(hooks, "hooks", node_new_map);
+    Node *events = node_ensure(hooks, "hooks", NODE_MAP);
     if (plugin->instructions->len > 0) {
-        Node *group =
-            node_append(child_made(events, "SessionStart", node_new_list), node_new_map());
+        Node *group = node_append(node_ensure(events, "SessionStart", NODE_LIST), node_new_map());
         Node *handler = node_append(node_set(group, "hooks", node_new_list()), node_new_map());
 
         node_set_string(handler, "type", "command");

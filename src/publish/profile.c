@@ -71,9 +71,7 @@ profile_save(const Workspace *workspace, const Account *account, GError **error)
     g_autoptr(Node) profiles = load_profiles(workspace, error);
     if (profiles == NULL)
         return false;
-    Node *section = node_get(profiles, account->profile);
-    if (section == NULL)
-        section = node_set(profiles, account->profile, node_new_map());
+    Node *section = node_ensure(profiles, account->profile, NODE_MAP);
     if (!url_same_origin(account->url, profile_registry(section)))
         node_unset(section, "api_key");
     node_set_string(section, "registry", account->url);

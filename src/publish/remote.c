@@ -41,7 +41,7 @@ upload_form(const Bundle *bundle, GBytes *tarball, const char *boundary)
                            "--%s\r\n%s\"file\"; filename=\"%s-%s.tgz\"\r\n"
                            "Content-Type: application/gzip\r\n\r\n",
                            boundary, part, stem, bundle->version);
-    g_string_append_len(form, data.data, (gssize)data.size);
+    string_append_slice(form, data);
     g_string_append_printf(form, "\r\n--%s--\r\n", boundary);
     return g_string_free_to_bytes(form);
 }
@@ -120,8 +120,7 @@ npm_metadata(const Bundle *bundle, GError **error)
         return NULL;
     if (!node_is(metadata, NODE_MAP))
         return g_steal_pointer(&ours);
-    for (guint i = 0; i < node_length(ours); i++)
-        node_set(metadata, node_at(ours, i)->key, node_copy(node_at(ours, i)));
+    node_overlay(metadata, ours);
     return g_steal_pointer(&metadata);
 }
 

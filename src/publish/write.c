@@ -151,9 +151,8 @@ remove_folder(const char *path, GError **error)
 void
 add_json_file(GPtrArray *files, const char *path, const Node *document)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = document_text(FORMAT_JSON, document);
 
-    document_write(FORMAT_JSON, document, text);
     g_autoptr(Content) content = content_new_take(text);
     g_ptr_array_add(files, asset_new(path, content, false));
 }

@@ -111,7 +111,7 @@ find_from(Slice text, size_t from, const char *mark)
         at = memchr(at, *mark, (size_t)(end - at));
         if (at == NULL)
             break;
-        if (slice_has_prefix((Slice){at, (size_t)(end - at)}, mark))
+        if (slice_has_prefix(slice_between(at, end), mark))
             return (size_t)(at - text.data);
     }
     return text.size;
@@ -153,7 +153,7 @@ links_find(Slice text)
             return links;
         size_t at = next[first] + FORMS[first].lead;
 
-        at += add_link(links, (Slice){text.data + at, text.size - at});
+        at += add_link(links, slice_after(text, at));
         for (guint i = 0; i < G_N_ELEMENTS(FORMS); i++)
             next[i] = next[i] < at ? find_from(text, at, FORMS[i].mark) : next[i];
     }

@@ -1,6 +1,7 @@
 #include "render/output.h"
 
 #include "base/path.h"
+#include "base/text.h"
 
 static Output *
 output_new(OutputKind kind, const char *path)
@@ -89,9 +90,7 @@ output_address(const Output *output)
 void
 output_add_platform(Output *output, const char *id)
 {
-    g_auto(GStrv) ids = g_strsplit(output->platforms == NULL ? "" : output->platforms, ",", -1);
-
-    if (id == NULL || g_strv_contains((const char *const *)ids, id))
+    if (id == NULL || comma_list_contains(output->platforms, id))
         return;
     g_autofree char *joined =
         output->platforms == NULL ? g_strdup(id) : g_strconcat(output->platforms, ",", id, NULL);

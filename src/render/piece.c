@@ -94,14 +94,9 @@ content_of(const Piece *piece, const Converted *converted)
 static const Node *
 find_models(const Piece *piece, const Reader *reader)
 {
-    const Node *models = piece->rendering->settings->models;
-
-    for (guint i = 0; reader->id != NULL && node_is(models, NODE_MAP) && i < node_length(models);
-         i++) {
-        if (platform_answers_to(reader->target->platform, node_at(models, i)->key))
-            return node_at(models, i);
-    }
-    return NULL;
+    if (reader->id == NULL)
+        return NULL;
+    return platform_entry_in(reader->target->platform, piece->rendering->settings->models);
 }
 
 /* The body of `copy` at `path`, or NULL if the writer's will do. `*root` is what it calls the

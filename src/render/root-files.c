@@ -82,12 +82,12 @@ take_apart(RootFile *file, const char *path, Slice text)
     for (guint i = 0; i < length_of(sections); i++) {
         const Section *section = sections->pdata[i];
 
-        add_user_text(file, folder, (Slice){from, (size_t)(section->whole.data - from)});
+        add_user_text(file, folder, slice_between(from, section->whole.data));
         g_hash_table_insert(file->sections, g_strdup(section->name),
                             GSIZE_TO_POINTER(section->whole.size));
         from = section->whole.data + section->whole.size;
     }
-    add_user_text(file, folder, (Slice){from, (size_t)(text.data + text.size - from)});
+    add_user_text(file, folder, slice_between(from, text.data + text.size));
 }
 
 static bool

@@ -182,7 +182,7 @@ add_hook_grants(GPtrArray *grants, const char *id, const Hook *hook)
 
     if (event == NULL)
         g_string_append(when, hook->event);
-    else if (event->about_tool && hook->matcher != NULL && *hook->matcher != '\0')
+    else if (event->about_tool && !text_is_empty(hook->matcher))
         g_string_append_printf(when, " (%s)", hook->matcher);
     for (guint i = 0; i < hook->handlers->len; i++) {
         const Handler *handler = hook->handlers->pdata[i];

@@ -1,5 +1,6 @@
 #include "source/registry.h"
 
+#include "base/text.h"
 #include "source/ini.h"
 #include "source/url.h"
 
@@ -10,7 +11,7 @@
 static const char *
 first_given(const char *first, const char *second)
 {
-    return first != NULL && *first != '\0' ? first : second;
+    return text_is_empty(first) ? second : first;
 }
 
 const char *

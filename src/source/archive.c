@@ -82,8 +82,7 @@ obtain(Fetch *fetch, char **digest, GError **error)
     } else if (fetch->scratch != NULL) {
         path = path_join(fetch->scratch, SAVED_NAME);
     } else {
-        g_free(fetch->url);
-        fetch->url = g_strdup(fetch->source->location);
+        text_set(&fetch->url, fetch->source->location);
         path = archive_save(fetch, (HttpRequest){0}, error);
     }
     g_autoptr(GBytes) hash = path == NULL ? NULL : archive_hash(path, &nettle_sha256, error);

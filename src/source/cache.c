@@ -100,7 +100,7 @@ cache_recall(const Workspace *workspace, const char *question, const char *subje
     Digest stored;
 
     if (text.size >= DIGEST_HEX_LENGTH && digest_parse(text.data, &stored)) {
-        Slice answer = {text.data + DIGEST_HEX_LENGTH, text.size - DIGEST_HEX_LENGTH};
+        Slice answer = slice_after(text, DIGEST_HEX_LENGTH);
         Digest found = digest_of(answer.data, answer.size);
 
         if (digest_equal(&stored, &found))

@@ -251,7 +251,7 @@ follow(const HttpRequest *request, const char *body_file, HttpResponse *response
             return fail(error, E_UNSAFE, "%s is not an http or https URL", shown);
         if (!run_with_retries(request, config, shown, &exchange, error))
             return false;
-        if (request->method != NULL || exchange.redirect == NULL || *exchange.redirect == '\0')
+        if (request->method != NULL || text_is_empty(exchange.redirect))
             return finish(request, &exchange, response, error);
         if (!may_follow(url, exchange.redirect, shown, redirects, error))
             return false;

@@ -32,14 +32,6 @@ key_of(char *text)
     return g_strchomp(text);
 }
 
-static Node *
-section_named(Node *sections, const char *name)
-{
-    Node *section = node_get(sections, name);
-
-    return section != NULL ? section : node_set(sections, name, node_new_map());
-}
-
 Node *
 ini_load(const char *path, GError **error)
 {
@@ -48,7 +40,7 @@ ini_load(const char *path, GError **error)
     if (!fs_read_optional(path, LIMIT_CONFIG_BYTES, &bytes, error))
         return NULL;
     Slice rest = slice_without_bom(slice_of_bytes(bytes));
-    if (rest.size > 0 && memchr(rest.data, '\0', rest.size) != NULL) {
+    if (slice_is_binary(rest)) {
         fail_at(error, E_PARSE, path, 0, "this is not UTF-8 text\nSave it as UTF-8.");
         return NULL;
     }
@@ -63,10 +55,10 @@ ini_load(const char *path, GError **error)
             continue;
         *mark = '\0';
         if (*line == '[')
-            section = section_named(sections, g_strstrip(line + 1));
+            section = node_ensure(sections, g_strstrip(line + 1), NODE_MAP);
         else
-            node_set_string(section != NULL ? section : section_named(sections, ""), key_of(line),
-                            value_of(g_strchug(mark + 1)));
+            node_set_string(section != NULL ? section : node_ensure(sections, "", NODE_MAP),
+                            key_of(line), value_of(g_strchug(mark + 1)));
     }
     return sections;
 }

@@ -1,6 +1,7 @@
 #include "source/npm.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "source/ini.h"
 #include "source/url.h"
 
@@ -15,7 +16,7 @@ npm_variable(const char *name)
     g_autofree char *upper = g_ascii_strup(name, -1);
     const char *value = g_getenv(name) != NULL ? g_getenv(name) : g_getenv(upper);
 
-    return value == NULL || *value == '\0' ? NULL : value;
+    return text_is_empty(value) ? NULL : value;
 }
 
 static char *

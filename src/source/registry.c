@@ -206,8 +206,7 @@ note_tarball(Fetch *fetch, const Node *record, GError **error)
         const char *url = node_get_text(node_at(downloads, i), "downloadUrl");
 
         if (name != NULL && url != NULL && g_ascii_strcasecmp(name, wanted) == 0) {
-            g_free(fetch->url);
-            fetch->url = g_strdup(url);
+            text_set(&fetch->url, url);
             return true;
         }
     }

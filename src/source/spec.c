@@ -15,7 +15,7 @@
 static char *
 copy_unless_empty(const char *text)
 {
-    return text == NULL || *text == '\0' ? NULL : g_strdup(text);
+    return text_is_empty(text) ? NULL : g_strdup(text);
 }
 
 Source *

@@ -235,7 +235,7 @@ wrapper_length(GHashTable *files, const char *const *paths)
     for (; *paths != NULL; paths++) {
         const char *rest = path_below(*paths, top);
 
-        if (rest == NULL || *rest == '\0')
+        if (text_is_empty(rest))
             return 0;
     }
     return is_wrapper(files, top) ? strlen(top) + 1 : 0;
@@ -254,16 +254,6 @@ lies_below_a_file(GHashTable *files, const char *path)
     return false;
 }
 
-static guint
-depth_of(const char *path)
-{
-    guint depth = 0;
-
-    for (; *path != '\0'; path++)
-        depth += *path == '/';
-    return depth;
-}
-
 static bool
 add_files(const Unpacking *unpacking, GError **error)
 {
@@ -274,7 +264,7 @@ add_files(const Unpacking *unpacking, GError **error)
     for (const char **path = paths; *path != NULL; path++) {
         SnapshotFile *file = g_hash_table_lookup(unpacking->files, *path);
 
-        if (depth_of(*path) > LIMIT_NESTING)
+        if (path_depth(*path) > LIMIT_NESTING)
             return fail_limit(error, unpacking->shown, "nesting", LIMIT_NESTING);
         if (lies_below_a_file(unpacking->files, *path))
             return fail(error, E_UNSAFE, "%s holds an entry below a link or a file: %s",

@@ -8,8 +8,8 @@
 /* Pack N is its index, "bases-N", and its bytes in parts "pack-N-0", "pack-N-1" and so on, so that
  * neither writer nor reader holds much of it at a time. */
 #define INDEX_PREFIX "bases-"
-#define PART_BYTES (MIB * 3 / 8) /* With the text that ends it, a part mostly fits in half a MiB. \
-                                  */
+/* With the text that ends it, a part mostly fits in half a MiB. */
+#define PART_BYTES (MIB * 3 / 8)
 #define LARGEST_BASE (4 * MIB)
 #define RECENT_PACKS 10
 
@@ -173,7 +173,7 @@ append(Bases *bases, const Digest *digest, Slice text)
     bases->next.offset = (guint32)bases->part->len;
     bases->next.size = (guint32)text.size;
     g_array_append_val(bases->added, bases->next);
-    g_string_append_len(bases->part, text.data, (gssize)text.size);
+    string_append_slice(bases->part, text);
     digest_table_set(bases->by_digest, digest, NULL);
     if (bases->part->len >= PART_BYTES)
         save_part(bases);

@@ -88,13 +88,10 @@ char *
 platforms_join(const char *some, const char *others)
 {
     g_autofree char *both = g_strconcat(others, ",", some, NULL);
-    g_auto(GStrv) ids = g_strsplit(both, ",", -1);
+    g_autoptr(GPtrArray) ids = strings_split(both);
     g_autoptr(GPtrArray) platforms = strings_new();
 
-    for (char **id = ids; *id != NULL; id++) {
-        if (**id != '\0')
-            strings_add_once(platforms, *id);
-    }
+    strings_add_missing(platforms, ids);
     strings_sort(platforms);
     return strings_join(platforms, ",");
 }
@@ -208,7 +205,7 @@ fields_read(char *line, const char **fields, guint count)
     for (guint i = 0; i < count; i++) {
         char *field = strsep(&line, "\t");
 
-        fields[i] = field != NULL && *field != '\0' ? field : NULL;
+        fields[i] = text_is_empty(field) ? NULL : field;
         if (escaped && fields[i] != NULL)
             field_unescape(field);
     }
@@ -224,7 +221,7 @@ field_at(Slice line, guint index)
         const char *tab = memchr(at, '\t', (size_t)(end - at));
 
         if (index == 0)
-            return (Slice){at, (size_t)((tab == NULL ? end : tab) - at)};
+            return slice_between(at, tab == NULL ? end : tab);
         if (tab == NULL)
             return (Slice){end, 0};
         at = tab + 1;

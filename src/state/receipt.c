@@ -287,7 +287,7 @@ void
 block_copy(const Block *block, GString *out)
 {
     g_string_append_c(out, '\n');
-    g_string_append_len(out, block->text.data, (gssize)block->text.size);
+    string_append_slice(out, block->text);
 }
 
 GBytes *

@@ -31,7 +31,7 @@ take(Reader *reader, void *value, size_t size)
         return;
     }
     memcpy(value, reader->rest.data, size);
-    reader->rest = (Slice){reader->rest.data + size, reader->rest.size - size};
+    reader->rest = slice_after(reader->rest, size);
 }
 
 static const char *

@@ -57,28 +57,18 @@ remove_if_empty(guint index, void *data, GError **error)
            fail_errno(error, "remove", name);
 }
 
-static guint
-depth_of(const char *name)
-{
-    guint depth = 0;
-
-    for (; *name != '\0'; name++)
-        depth += *name == '/';
-    return depth;
-}
-
 bool
 folder_remove_empty(const Folder *folder, const GPtrArray *names, GError **error)
 {
     guint deepest = 0;
 
     for (guint i = 0; i < names->len; i++)
-        deepest = MAX(deepest, depth_of(names->pdata[i]));
+        deepest = MAX(deepest, path_depth(names->pdata[i]));
     for (guint depth = deepest + 1; depth-- > 0;) {
         g_autoptr(GPtrArray) alike = g_ptr_array_new();
 
         for (guint i = 0; i < names->len; i++) {
-            if (depth_of(names->pdata[i]) == depth)
+            if (path_depth(names->pdata[i]) == depth)
                 g_ptr_array_add(alike, names->pdata[i]);
         }
         if (!parallel_wait(alike->len, fs_deleting_threads(alike->len), remove_if_empty,

@@ -29,7 +29,7 @@ write_draft(Transaction *txn, const GPtrArray *actions)
     }
     g_autoptr(GString) text = journal_serialize(txn->journal);
     NewFile how = {.mode = 0600};
-    return folder_write(&txn->work, JOURNAL_DRAFT, (Slice){text->str, text->len}, &how, NULL) &&
+    return folder_write(&txn->work, JOURNAL_DRAFT, slice_of_string(text), &how, NULL) &&
            folder_sync(&txn->work, JOURNAL_DRAFT);
 }
 

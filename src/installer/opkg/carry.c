@@ -76,9 +76,7 @@ leads_to(const Project *project, const Output *output, const Claim *place)
 static bool
 serves(const Output *output, const char *platform)
 {
-    g_auto(GStrv) ids = g_strsplit(output->platforms == NULL ? "" : output->platforms, ",", -1);
-
-    return platform == NULL || g_strv_contains((const char *const *)ids, platform);
+    return platform == NULL || comma_list_contains(output->platforms, platform);
 }
 
 static bool

@@ -98,8 +98,8 @@ header_as_meant(const Prose *source, const Prose *copy, const char *path)
     const char *name = node_get_text(copy->header, "name");
     g_autofree char *file = g_strconcat(name == NULL ? "" : name, path_extension(path), NULL);
 
-    for (guint i = 0; copy->toml && i < node_length(copy->header); i++)
-        node_set(header, node_at(copy->header, i)->key, node_copy(node_at(copy->header, i)));
+    if (copy->toml)
+        node_overlay(header, copy->header);
     if (source->kind == KIND_AGENT && name != NULL && g_str_has_suffix(path, file)) {
         if (node_get(source->header, "name") == NULL)
             node_unset(header, "name");
@@ -119,7 +119,7 @@ restate(const Prose *source, const Node *header, Slice body)
         frontmatter_write(header, body, text);
     } else {
         g_string_append_len(text, start, from_first_text(source->body).data - start);
-        g_string_append_len(text, body.data, (gssize)body.size);
+        string_append_slice(text, body);
     }
     return content_new_take(text);
 }

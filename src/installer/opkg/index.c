@@ -60,7 +60,7 @@ path_in_workspace(const Workspace *workspace, const char *listed)
     const char *inside = path_below(absolute, workspace->root);
     g_autofree char *path = inside == NULL ? NULL : path_normalize(inside);
 
-    if (path == NULL || *path == '\0' || !path_is_claimable(SCOPE_PROJECT, path))
+    if (text_is_empty(path) || !path_is_claimable(SCOPE_PROJECT, path))
         return NULL;
     return g_steal_pointer(&path);
 }
@@ -104,7 +104,7 @@ read_commit(const Node *node, const char *folder)
     /* A marketplace's commit is not that of a plugin which it lists from another repository. */
     if (whole != NULL && commit != NULL && g_str_has_prefix(whole, commit))
         commit = whole;
-    if (commit == NULL || *commit == '\0' || commit[strspn(commit, "0123456789abcdef")] != '\0')
+    if (text_is_empty(commit) || commit[strspn(commit, "0123456789abcdef")] != '\0')
         return NULL;
     return g_strdup(commit);
 }

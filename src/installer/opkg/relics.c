@@ -72,9 +72,7 @@ add_relic(Estate *estate, const IndexTarget *target, OutputKind kind)
 static char *
 stem_of(const char *path)
 {
-    const char *name = path_name(path);
-
-    return g_strndup(name, strlen(name) - strlen(path_extension(name)));
+    return path_without_extension(path_name(path));
 }
 
 /* The part of a path that takes a prefix: a file's name, but the folder of a SKILL.md. */
@@ -173,7 +171,7 @@ item_of_source(const char *source)
     }
     if (kind == KIND_SKILL)
         return path_join(parts[0], parts[1]);
-    return g_strndup(source, strlen(source) - strlen(path_extension(source)));
+    return path_without_extension(source);
 }
 
 /* "code-review" under the key of "review" has no prefix if the package has such a file too. */

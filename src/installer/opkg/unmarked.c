@@ -48,7 +48,7 @@ without(Slice text, Slice part)
 
     for (Slice rest = after; slice_next_line(&rest, &line) && slice_trim(line).size == 0;)
         after = rest;
-    return content_new_take(g_string_append_len(out, after.data, (gssize)after.size));
+    return content_new_take(string_append_slice(out, after));
 }
 
 static bool

@@ -71,21 +71,12 @@ widen_selection(Dependency *dependency, const GPtrArray *only)
 {
     if (only->len == 0)
         g_ptr_array_set_size(dependency->only, 0);
-    for (guint i = 0; i < only->len && dependency->only->len > 0; i++)
-        strings_add_once(dependency->only, only->pdata[i]);
+    if (dependency->only->len > 0)
+        strings_add_missing(dependency->only, only);
     for (guint i = dependency->exclude->len; i-- > 0;) {
         if (strings_contain(only, ((const Exclusion *)dependency->exclude->pdata[i])->item))
             g_ptr_array_remove_index(dependency->exclude, i);
     }
-}
-
-static void
-replace_text(char **field, const char *text)
-{
-    if (text == NULL)
-        return;
-    g_free(*field);
-    *field = g_strdup(text);
 }
 
 static bool
@@ -94,9 +85,10 @@ apply_options(const Amendment *amendment, Dependency *dependency, GError **error
     const Request *request = amendment->request;
     g_autofree char *own_name = text_slug(path_name(dependency->name));
 
-    replace_text(&dependency->prefix,
-                 g_strcmp0(request->prefix, "") == 0 ? own_name : request->prefix);
-    replace_text(&dependency->naming, request->naming);
+    if (request->prefix != NULL)
+        text_set(&dependency->prefix, *request->prefix == '\0' ? own_name : request->prefix);
+    if (request->naming != NULL)
+        text_set(&dependency->naming, request->naming);
     if (request->exec != EXEC_AS_RECORDED)
         dependency->no_exec = request->exec == EXEC_LEAVE_OUT;
     dependency->dev |= request->dev;

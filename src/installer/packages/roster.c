@@ -140,13 +140,6 @@ member_new(const Roster *roster, Resolved *resolved)
     return member;
 }
 
-static void
-add_all(GPtrArray *ids, const GPtrArray *more)
-{
-    for (guint i = 0; i < more->len; i++)
-        strings_add_once(ids, more->pdata[i]);
-}
-
 /* Whether a tool that has newly appeared in the workspace gets this member now. */
 static bool
 follows_detection(const Roster *roster, const Member *member)
@@ -168,7 +161,7 @@ add_targets_of_root(const Roster *roster, const Defaults *defaults, Member *memb
         return false;
     if (ids->len == 0 && !follows_detection(roster, member))
         targeting_add_served(roster->project, member->name, ids);
-    add_all(member->platform_ids, ids->len > 0 ? ids : defaults->present);
+    strings_add_missing(member->platform_ids, ids->len > 0 ? ids : defaults->present);
     return true;
 }
 
@@ -178,7 +171,7 @@ choose_targets(const Roster *roster, const Defaults *defaults, Member *member, G
     const GPtrArray *roots = member->resolved->roots;
 
     if (defaults->asked->len > 0) {
-        add_all(member->platform_ids, defaults->asked);
+        strings_add_missing(member->platform_ids, defaults->asked);
         targeting_add_served(roster->project, member->name, member->platform_ids);
         return true;
     }

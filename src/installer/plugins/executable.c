@@ -109,7 +109,7 @@ check_finished(const char *where, const char *stage, const ProcessResult *result
 static Node *
 read_reply(const char *where, const char *stage, const ProcessResult *result, GError **error)
 {
-    Slice out = slice_trim((Slice){result->out->str, result->out->len});
+    Slice out = slice_trim(slice_of_string(result->out));
     g_autoptr(GError) garbage = NULL;
     g_autoptr(Node) reply =
         out.size == 0 ? node_new_null() : document_parse(FORMAT_JSON, out, "stdout", &garbage);

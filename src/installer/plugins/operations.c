@@ -253,7 +253,7 @@ plan_operation(Operation *operation, GError **error)
             continue;
         if (given == NULL)
             return fail_missing(operation, "a string \"path\"", error);
-        return check_path(path != NULL && *path != '\0' ? path : given, error) &&
+        return check_path(text_is_empty(path) ? given : path, error) &&
                kinds[i].plan(operation, error);
     }
     return fail(error, E_BAD_PLUGIN,

@@ -14,8 +14,7 @@ setup_current_platforms(const Project *project, GError **error)
 static void
 add_ids(GPtrArray *ids, const GPtrArray *more)
 {
-    for (guint i = 0; i < length_of(more); i++)
-        strings_add_once(ids, more->pdata[i]);
+    strings_add_missing(ids, more);
     strings_sort(ids);
 }
 

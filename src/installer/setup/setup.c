@@ -191,10 +191,7 @@ plan_skill(InstallerRun *run, const Project *project, const GPtrArray *ids, GErr
 static GBytes *
 report_text(const Node *report)
 {
-    GString *text = g_string_new(NULL);
-
-    document_write(FORMAT_JSON, report, text);
-    return g_string_free_to_bytes(text);
+    return g_string_free_to_bytes(document_text(FORMAT_JSON, report));
 }
 
 /* Whether `text` is the report but for its time. */
