@@ -1,14 +1,12 @@
 #include "package/finder.h"
 
 #include "base/limits.h"
-#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 
 #include <string.h>
 
 #define SKILL_DEPTH 5
-#define LISTINGS_PER_THREAD 32
 
 static void
 finding_free(Finding *finding)
@@ -113,37 +111,11 @@ add_skill(Finder *finder, const TreeEntry *folder)
     return file != NULL;
 }
 
-typedef struct {
-    Tree *tree;
-    const GPtrArray *entries;
-} Preview;
-
-static bool
-preview_entry(guint index, void *data, G_GNUC_UNUSED GError **error)
-{
-    const Preview *preview = data;
-    const TreeEntry *entry = preview->entries->pdata[index];
-
-    if (entry->is_folder && !layout_is_decoy(entry->name))
-        tree_list(preview->tree, entry->path);
-    return true;
-}
-
-/* As tree_list. The caller looks into each folder next, so all cores list those now. */
-static const GPtrArray *
-list_ahead(Finder *finder, const char *folder)
-{
-    Preview preview = {finder->tree, tree_list(finder->tree, folder)};
-
-    parallel_for(preview.entries->len, LISTINGS_PER_THREAD, preview_entry, &preview, NULL);
-    return preview.entries;
-}
-
 /* Inside a folder of skills any name will do, and a skill's own folders are never searched. */
 static void
 scan_skills(Finder *finder, const char *folder, guint depth)
 {
-    const GPtrArray *entries = list_ahead(finder, folder);
+    const GPtrArray *entries = tree_list_ahead(finder->tree, folder);
 
     for (guint i = 0; i < entries->len; i++) {
         const TreeEntry *entry = entries->pdata[i];
@@ -157,7 +129,7 @@ scan_skills(Finder *finder, const char *folder, guint depth)
 static void
 search_skills(Finder *finder, const char *folder, guint depth)
 {
-    const GPtrArray *entries = list_ahead(finder, folder);
+    const GPtrArray *entries = tree_list_ahead(finder->tree, folder);
 
     for (guint i = 0; i < entries->len; i++) {
         const TreeEntry *entry = entries->pdata[i];

@@ -208,6 +208,10 @@ gather_blockages(const Survey *survey, GPtrArray *blockages)
 GPtrArray *
 survey_find_blockages(Survey *survey, GError **error)
 {
+    g_autoptr(GPtrArray) blockages = g_ptr_array_new_with_free_func(blockage_free);
+
+    if (survey->is_clear)
+        return g_steal_pointer(&blockages);
     for (guint i = 0; i < survey->sites->len; i++) {
         Site *site = survey->sites->pdata[i];
 
@@ -215,10 +219,9 @@ survey_find_blockages(Survey *survey, GError **error)
             return NULL;
     }
     refuse_folded_twins(survey);
-
-    GPtrArray *blockages = g_ptr_array_new_with_free_func(blockage_free);
     gather_blockages(survey, blockages);
-    return blockages;
+    survey->is_clear = blockages->len == 0;
+    return g_steal_pointer(&blockages);
 }
 
 static void
@@ -229,7 +232,7 @@ clash_free(gpointer clash)
 }
 
 GPtrArray *
-plan_find_clashes(Ledger *ledger, const Wish *wish, GError **error)
+plan_find_clashes(Ledger *ledger, Wish *wish, GError **error)
 {
     g_autoptr(Survey) survey = survey_new(ledger, wish, error);
     g_autoptr(GPtrArray) blockages = NULL;
@@ -249,5 +252,8 @@ plan_find_clashes(Ledger *ledger, const Wish *wish, GError **error)
             *clash = (Clash){0};
         }
     }
+    g_clear_pointer(&wish->survey, survey_free);
+    if (survey->is_clear)
+        wish->survey = g_steal_pointer(&survey);
     return clashes;
 }

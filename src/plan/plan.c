@@ -209,11 +209,11 @@ settle_if_empty(Plan *plan, GError **error)
 }
 
 Plan *
-plan_make(Ledger *ledger, const Wish *wish, GError **error)
+plan_make(Ledger *ledger, Wish *wish, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(ledger, wish);
 
-    plan->survey = survey_new(ledger, wish, error);
+    plan->survey = survey_resume(ledger, wish, error);
     if (plan->survey == NULL)
         return NULL;
     plan->is_empty = plan->survey->sites->len == 0 && !ledger_was_healed(ledger) &&

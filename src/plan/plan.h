@@ -37,6 +37,7 @@ typedef struct {
     /* May still refuse the run once its files are staged, and so read and hashed. May be NULL. */
     bool (*vet)(void *data, GError **error);
     void *data;
+    struct Survey *survey; /* Left by plan_find_clashes for plan_make. May be NULL. */
 } Wish;
 
 Wish *wish_new(void);
@@ -76,8 +77,10 @@ typedef struct {
 
 /* Clash* for each item that has a file whose name is taken, by the user or by another owner with
  * other content, case-folded names included. Who holds a name keeps it; among newcomers, the
- * first in `wish->owners`. A skill clashes as a whole folder. */
-GPtrArray *plan_find_clashes(Ledger *ledger, const Wish *wish, GError **error);
+ * first in `wish->owners`. A skill clashes as a whole folder.
+ * plan_make goes on from what this found, so no output may be altered or replaced in between
+ * without a new wish_own. */
+GPtrArray *plan_find_clashes(Ledger *ledger, Wish *wish, GError **error);
 
 typedef enum {
     CHANGE_CREATE,
@@ -98,7 +101,7 @@ typedef struct Plan Plan;
 /* Reads, and writes nothing. What is kept, skipped or merged is told in the workspace's notes.
  * `wish` must outlive the plan. Call it even when every owner is settled: that costs nothing, and
  * it clears away ignored files of packages that a `git pull` took out of the receipt. */
-Plan *plan_make(Ledger *ledger, const Wish *wish, GError **error);
+Plan *plan_make(Ledger *ledger, Wish *wish, GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 

@@ -442,6 +442,16 @@ involve_owners(Survey *survey, GError **error)
     return site != NULL;
 }
 
+static bool
+add_writes(Survey *survey, GError **error)
+{
+    for (; survey->writes < survey->wish->writes->len; survey->writes++) {
+        if (!add_write(survey, survey->wish->writes->pdata[survey->writes], error))
+            return false;
+    }
+    return true;
+}
+
 Survey *
 survey_new(Ledger *ledger, const Wish *wish, GError **error)
 {
@@ -449,6 +459,9 @@ survey_new(Ledger *ledger, const Wish *wish, GError **error)
 
     survey->ledger = ledger;
     survey->wish = wish;
+    survey->departed = wish->departed->len;
+    survey->taken = wish->taken->len;
+    survey->gitignore = wish->gitignore;
     survey->involved = g_hash_table_new(g_str_hash, g_str_equal);
     survey->wants = g_ptr_array_new_full(wish->outputs->len, (GDestroyNotify)want_free);
     survey->sites = g_ptr_array_new_full(wish->outputs->len, site_free);
@@ -459,10 +472,37 @@ survey_new(Ledger *ledger, const Wish *wish, GError **error)
         if (!survey_add_output(survey, wish->outputs->pdata[i], error))
             return NULL;
     }
-    for (guint i = 0; i < wish->writes->len; i++) {
-        if (!add_write(survey, wish->writes->pdata[i], error))
-            return NULL;
-    }
+    if (!add_writes(survey, error))
+        return NULL;
     add_claims_of_others(survey);
     return g_steal_pointer(&survey);
+}
+
+static bool
+still_holds(const Survey *survey)
+{
+    const Wish *wish = survey->wish;
+
+    if (wish->outputs->len != survey->wants->len || wish->departed->len != survey->departed ||
+        wish->taken->len != survey->taken || wish->gitignore != survey->gitignore)
+        return false;
+    for (guint i = survey->writes; i < wish->writes->len; i++) {
+        const Write *write = wish->writes->pdata[i];
+        Place place;
+
+        if (!places_find(survey->ledger->places, write->path, &place, NULL) ||
+            path_is_claimable(survey->ledger->workspace->scope, place.path))
+            return false;
+    }
+    return true;
+}
+
+Survey *
+survey_resume(Ledger *ledger, Wish *wish, GError **error)
+{
+    g_autoptr(Survey) survey = g_steal_pointer(&wish->survey);
+
+    if (survey == NULL || !still_holds(survey))
+        return survey_new(ledger, wish, error);
+    return add_writes(survey, error) ? g_steal_pointer(&survey) : NULL;
 }

@@ -67,17 +67,25 @@ struct Site {
     PutFlags flags;
 };
 
-typedef struct {
+typedef struct Survey {
     Ledger *ledger;
     const Wish *wish;
     GHashTable *involved; /* Owner's name to its rank, from 1. Departed ones are included. */
     GPtrArray *wants;
     GPtrArray *sites;
     GHashTable *sites_by_path; /* By real path, and by every path that leads there. */
+    bool is_clear;             /* It has been searched for clashes, and has none. */
+    /* What the wish had when it was surveyed. */
+    guint departed;
+    guint taken;
+    guint writes;
+    bool gitignore;
 } Survey;
 
 /* Stats, and reads no more than the files of wish_write. */
 Survey *survey_new(Ledger *ledger, const Wish *wish, GError **error);
+/* The same, but takes the wish's own survey if that lacks no more than outfit's own files. */
+Survey *survey_resume(Ledger *ledger, Wish *wish, GError **error);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 

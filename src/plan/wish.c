@@ -54,6 +54,7 @@ wish_free(Wish *wish)
 {
     if (wish == NULL)
         return;
+    survey_free(wish->survey);
     g_ptr_array_unref(wish->outputs);
     g_ptr_array_unref(wish->owners);
     g_ptr_array_unref(wish->departed);
@@ -69,6 +70,7 @@ wish_own(Wish *wish, const Owner *owner)
     Owner copy = {g_strdup(owner->name), g_strdup(owner->platforms), g_strdup(owner->recipe),
                   g_strdup(owner->tokens)};
 
+    g_clear_pointer(&wish->survey, survey_free);
     g_ptr_array_add(wish->owners, g_memdup2(&copy, sizeof copy));
 }
 
@@ -100,6 +102,7 @@ wish_take(Wish *wish, const Claim *claim)
         .taken = true,
     };
 
+    g_clear_pointer(&wish->survey, survey_free);
     g_ptr_array_add(wish->taken, g_memdup2(&copy, sizeof copy));
 }
 

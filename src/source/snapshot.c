@@ -230,12 +230,15 @@ snapshot_writer_files(const SnapshotWriter *writer)
 bool
 snapshot_restart(SnapshotWriter *writer, GError **error)
 {
+    /* ext4 writes a file out as it is closed if it was ever truncated, even from nothing. */
+    bool is_empty = writer->blob.offset + writer->blob.size == 0;
+
     snapshot_free(writer->snapshot);
     writer->snapshot = snapshot_new();
     writer->committed = 0;
     start_blob(writer, 0);
     return fs_remove_tree(writer->index_path, error) &&
-           (drop_uncommitted(writer) || fail_errno(error, "empty", writer->data_path));
+           (is_empty || drop_uncommitted(writer) || fail_errno(error, "empty", writer->data_path));
 }
 
 bool

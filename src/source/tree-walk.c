@@ -8,6 +8,33 @@
 #include <string.h>
 
 #define FILES_PER_THREAD 128
+#define LISTINGS_PER_THREAD 32
+
+typedef struct {
+    Tree *tree;
+    const GPtrArray *entries;
+} Preview;
+
+static bool
+preview_entry(guint index, void *data, G_GNUC_UNUSED GError **error)
+{
+    const Preview *preview = data;
+    const TreeEntry *entry = preview->entries->pdata[index];
+
+    if (entry->is_folder)
+        tree_list(preview->tree, entry->path);
+    return true;
+}
+
+const GPtrArray *
+tree_list_ahead(Tree *tree, const char *folder)
+{
+    Preview preview = {tree, tree_list(tree, folder)};
+
+    if (tree_folder(tree) != NULL && preview.entries->len > LISTINGS_PER_THREAD)
+        parallel_for(preview.entries->len, LISTINGS_PER_THREAD, preview_entry, &preview, NULL);
+    return preview.entries;
+}
 
 typedef struct {
     Tree *tree;
@@ -43,7 +70,7 @@ walk_entry(Walk *walk, const TreeEntry *entry, GError **error)
     if (!tree_check(walk->tree, entry, walk->notes, error))
         return false;
 
-    const GPtrArray *children = tree_list(walk->tree, entry->path);
+    const GPtrArray *children = tree_list_ahead(walk->tree, entry->path);
     for (guint i = 0; i < children->len; i++) {
         if (!walk_entry(walk, children->pdata[i], error))
             return false;

@@ -47,6 +47,9 @@ const TreeEntry *tree_find(Tree *tree, const char *path);
 /* The entries of a folder, sorted by name; empty if it is none. Belongs to the tree. */
 const GPtrArray *tree_list(Tree *tree, const char *folder);
 
+/* The same, for a caller that looks into each subfolder next: all cores list those now. */
+const GPtrArray *tree_list_ahead(Tree *tree, const char *folder);
+
 /* Every file below `folder`, sorted, within the package limits. Links that leave the tree are
  * named in `notes`, and a folder that cannot be read is an error. */
 GPtrArray *tree_walk(Tree *tree, const char *folder, Notes *notes, GError **error);
