@@ -133,13 +133,21 @@ read_timeout(const HookReader *hooks, const Node *source)
     return amount >= 1 ? (gint64)MIN(amount, G_MAXINT32) : 0;
 }
 
+static const char *
+event_key(const HookReader *hooks)
+{
+    return option_text(hooks->reader->options, "keys", "event", "event");
+}
+
 /* Where the command was launched by outfit, `*launch` says how. */
 static Handler *
 read_handler(const HookReader *hooks, const Node *entry, Node **launch)
 {
     const Node *action = node_get(entry, "action");
     const Node *source = action != NULL ? action : entry;
-    const char *type = node_text(reader_field(source, KEYS("type")));
+    const char *type = g_str_equal(event_key(hooks), "type")
+                           ? NULL
+                           : node_text(reader_field(source, KEYS("type")));
     const char *command = node_text(reader_field(source, KEYS(COMMAND_KEYS)));
     bool runs = type == NULL || g_ascii_strcasecmp(type, "command") == 0;
 
@@ -239,7 +247,8 @@ read_events(const HookReader *hooks, const Node *events, bool among_other_keys)
         const Node *child = node_at(events, i);
 
         if (child->key == NULL) {
-            read_entry(*hooks, node_text(reader_field(child, KEYS("event", "trigger"))), child);
+            read_entry(*hooks, node_text(reader_field(child, KEYS(event_key(hooks), "trigger"))),
+                       child);
         } else if (node_is(child, NODE_LIST)) {
             for (guint j = 0; j < node_length(child); j++)
                 read_entry(*hooks, child->key, node_at(child, j));

@@ -6,12 +6,15 @@ and `agents`. Without it these tests are skipped.
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 from conftest import Lab, run_oracle
 
 CLIENTS = ["claude", "codex", "gemini", "opencode"]
+# OpenCode reads both skills folders, and Claude Code has a limit that the install warns of.
+NOTICES = "duplicate skill name|Skill listing over budget"
 
 
 def clone_of(name):
@@ -47,5 +50,5 @@ def test_the_start_text_of_superpowers_reaches_the_model_once(superpowers, clien
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_whole_marketplace_starts_with_no_error(agents, client):
     report = run_oracle(client, agents)
-    assert [error for error in report.errors if "duplicate skill name" not in error] == []
+    assert [error for error in report.errors if not re.search(NOTICES, error)] == []
     assert len(report.agents) > 100 and len(report.skills) > 100

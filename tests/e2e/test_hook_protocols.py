@@ -97,6 +97,14 @@ def test_a_guard_refuses_and_lets_pass(lab, ws, tool, words, refusal, passing, h
     assert outcome(call(ws, tool, shell, {command: 'echo "}, \\'})) == (0, passing, "")
 
 
+@pytest.mark.parametrize("tool", [row[0] for row in GUARDS])
+def test_what_was_written_reads_back_without_a_finding(lab, ws, tool):
+    install(ws, guard(lab, "deny"), tool)
+    scope = ["-g"] * (tool in USER_ONLY)
+    assert "skipped" not in ws.run("doctor", *scope, status=None).output
+    ws.run("status", "--check", *scope)
+
+
 def test_junie_takes_a_guard_on_the_shell_alone(lab, ws):
     assert "guard's matcher" in losses(install(ws, guard(lab, "deny"), "junie"))
     install(ws, guard(lab, "deny", "Bash"), "junie")
