@@ -38,7 +38,7 @@ def test_a_repeat_writes_nothing_and_uninstall_restores_every_byte(ws):
         {
             "CLAUDE.md": "# Mine\r\n\r\nno final newline",
             ".mcp.json": '{"mcpServers":{"mine":{"command":"x"}}}',
-            ".codex/config.toml": '# why\nmodel = "o3" # best\n\n[mcp_servers.mine]\ncommand = "x"\n',
+            ".codex/config.toml": '# why\nmodel = "o3" # best\n\n[mcp_servers.a]\ncommand = "x"\n',
         }
     )
     before = ws.users_files()

@@ -158,7 +158,8 @@ fuzz_edit(Slice input)
         const char *const *path = (const char *const *)key->pdata;
         Edit edits[] = {{kind, path, value, 0}, {strlen(name) % 5, path, root, 1}};
         g_autofree char *own_traces = g_strdup(traces);
-        g_bytes_unref(edit_apply(format, input, name, edits, 1 + strlen(json) % 2, &own_traces, NULL));
+        g_bytes_unref(
+            edit_apply(format, input, name, edits, 1 + strlen(json) % 2, &own_traces, NULL));
     }
 
     g_ptr_array_insert(key, (int)key->len - 1, (char *)NEW_KEY);

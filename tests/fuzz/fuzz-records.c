@@ -47,7 +47,8 @@ fuzz_receipt(Slice input)
     }
     receipt_footprints(receipt);
 
-    g_autoptr(Receipt) again = receipt_parse(receipt_text(receipt), SCOPE_PROJECT, "output", &error);
+    g_autoptr(Receipt) again =
+        receipt_parse(receipt_text(receipt), SCOPE_PROJECT, "output", &error);
     g_assert_no_error(error);
     g_assert_true(g_bytes_equal(receipt_text(receipt), receipt_text(again)));
 }

@@ -14,12 +14,12 @@ static const struct {
     const char *name;
     void (*run)(Slice input);
 } targets[] = {
-    {"edit", fuzz_edit},       {"frontmatter", fuzz_frontmatter},
-    {"glob", fuzz_glob},       {"journal", fuzz_journal},
-    {"json", fuzz_json},       {"lock", fuzz_lock},
-    {"range", fuzz_range},     {"receipt", fuzz_receipt},
+    {"edit", fuzz_edit},         {"frontmatter", fuzz_frontmatter},
+    {"glob", fuzz_glob},         {"journal", fuzz_journal},
+    {"json", fuzz_json},         {"lock", fuzz_lock},
+    {"range", fuzz_range},       {"receipt", fuzz_receipt},
     {"sections", fuzz_sections}, {"source", fuzz_source},
-    {"toml", fuzz_toml},       {"yaml", fuzz_yaml},
+    {"toml", fuzz_toml},         {"yaml", fuzz_yaml},
 };
 
 /* libFuzzer passes no context to its callback. */
