@@ -243,6 +243,8 @@ examine_prose(const Examination *exam, Whereabouts where, const Item *item)
     for (guint i = 0; i < snippets->len; i++) {
         Slice command = g_array_index(snippets, Slice, i);
 
+        if (i > 0 && slice_equal(command, g_array_index(snippets, Slice, i - 1)))
+            continue;
         if (!prose->toml) {
             size_t passed = (size_t)(command.data - text.data);
 

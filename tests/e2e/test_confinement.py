@@ -256,13 +256,13 @@ def test_a_tools_folder_that_links_outside_is_refused_by_name(lab, ws, outside):
     assert ".claude/rules is a link that leaves the project" in output
 
 
-def test_no_state_is_kept_where_a_linked_openpackage_leads(lab, ws):
+def test_undo_does_not_follow_an_openpackage_that_links_outside(lab, ws):
     ws.run("install", lab.package("kit", {"rules/a.md": "A\n"}))
-    shutil.rmtree(ws / ".openpackage/.state")
-    moved = (ws / ".openpackage").rename(lab.root / "moved")
+    moved = lab.folder((ws / ".openpackage").rename(lab.root / "moved"))
     (ws / ".openpackage").symlink_to(moved)
-    ws.write({".claude/rules/a.md": None}).run("install", status=None)
-    assert not (moved / ".state").exists()
+    before = moved.snapshot()
+    ws.run("undo", "-y", status=None)
+    assert moved.snapshot() == before
 
 
 @pytest.mark.parametrize("names", [("Lint", "lint"), ("caf\u00e9", "cafe\u0301")])

@@ -1,4 +1,4 @@
-"""Files as people and their editors save them give the clean result, or a message with the cause."""
+"""Files as people really save them give the clean result, or a message with the cause."""
 
 import json
 
