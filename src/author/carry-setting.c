@@ -2,7 +2,7 @@
 
 #include "author/setting-file.h"
 #include "doc/document.h"
-#include "plan/merge.h"
+#include "state/found.h"
 
 GBytes *
 json_bytes(const Node *node)
@@ -90,7 +90,7 @@ check_same_hook(const CopyEdit *edit, const Node *before, const Node *after, GEr
     if (!g_str_equal(edit->source->setting->hook.form, UNIVERSAL_FORM))
         return fail(error, E_INVALID, "its source is written in one tool's own form");
     /* A list's elements have no names, so an edit is a guess. */
-    if (!nodes_resemble(before, after))
+    if (!node_is_edit_of(after, before))
         return fail(error, E_INVALID, "it is too unlike the package's hook to be an edit of it");
     return true;
 }

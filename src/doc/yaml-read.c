@@ -145,7 +145,7 @@ fail_syntax(Reader *reader)
 
     const char *conflict = slice_find(reader->text, "\n=======");
     if (conflict != NULL && slice_find(reader->text, "<<<<<<< ") != NULL) {
-        problem = "this file holds git conflict markers";
+        problem = "this file holds git conflict markers\nResolve them, and run the command again.";
         line = reader->options.first_line +
                slice_line_at(reader->text, (size_t)(conflict - reader->text.data));
     }

@@ -1,6 +1,6 @@
 /* The walk over the graph, level by level. When a package turns out to be pinned too early, because
  * a later one asks for another version, the walk starts over and knows that demand from the start.
- */
+ * If demands cannot all be met, it is tried again with older versions of those who make them. */
 #include "package/resolver.h"
 
 #include "base/limits.h"
@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+#define MOST_RETREATS 64
+
 typedef struct {
     Resolver *resolver;
     const Manifest *manifest;
@@ -17,8 +19,24 @@ typedef struct {
     GHashTable *demands; /* A package's name to Demand*. Outlives each attempt. */
     GHashTable *by_name;
     GPtrArray *visits;
+    GPtrArray *ceilings; /* Ceiling*: one for each package that had a part in a disagreement. */
     bool start_over;
 } Walk;
+
+/* Holds a package below a version that led to a conflict. */
+typedef struct Ceiling {
+    char *name;
+    char *range;
+    const struct Ceiling *earlier; /* Those that hold as well. */
+} Ceiling;
+
+static void
+ceiling_free(Ceiling *ceiling)
+{
+    g_free(ceiling->name);
+    g_free(ceiling->range);
+    g_free(ceiling);
+}
 
 static void
 resolved_free(Resolved *resolved)
@@ -191,6 +209,23 @@ learn_demand(Walk *walk, const Visit *asker, const char *name, const char *ref)
     return true;
 }
 
+/* Notes who on the way to `visit` could be older: those whose version this run chose from a range.
+ * A pin that stands is not given up for the sake of another package. */
+static void
+suspect_chain(Walk *walk, const Visit *visit)
+{
+    for (; visit != NULL; visit = visit->parent) {
+        const Resolved *resolved = visit->resolved;
+        const LockEntry *entry = resolved->entry;
+
+        if (resolved->package == NULL || entry->revision == NULL || entry->version == NULL ||
+            !address_is_range(resolved->source->kind, resolved->source->ref))
+            continue;
+        Ceiling ceiling = {g_strdup(entry->name), g_strconcat("<", entry->version, NULL), NULL};
+        g_ptr_array_add(walk->ceilings, g_memdup2(&ceiling, sizeof ceiling));
+    }
+}
+
 static bool
 fail_conflict(const Visit *held, const Visit *asker, const Source *source, GError **error)
 {
@@ -231,12 +266,15 @@ reconcile(Walk *walk, const Visit *asker, const Dependency *dependency, GError *
     bool same = address_same(walk->resolver->workspace, source, resolved->source);
     bool is_range = address_is_range(dependency->source->kind, ref);
     bool by_name = dependency->source->kind == SOURCE_REGISTRY;
+    bool is_another = !same && !by_name && !resolved->direct;
 
-    if (!same && !by_name && !resolved->direct)
-        return fail_conflict(held, asker, source, error);
-    if ((resolved->direct && !is_range) ||
-        entry_satisfies(resolved->entry, dependency->source->kind, ref))
+    if (!is_another && ((resolved->direct && !is_range) ||
+                        entry_satisfies(resolved->entry, dependency->source->kind, ref)))
         return true;
+    suspect_chain(walk, asker);
+    suspect_chain(walk, held->parent);
+    if (is_another)
+        return fail_conflict(held, asker, source, error);
     if (resolved->entry->revision != NULL && learn_demand(walk, asker, dependency->name, ref))
         return true;
     return fail_conflict(held, asker, dependency->source, error);
@@ -418,6 +456,36 @@ conclude(Walk *walk)
     return resolution;
 }
 
+static bool
+walk_graph(Walk *walk, const Ceiling *ceiling, GError **error)
+{
+    g_ptr_array_set_size(walk->visits, 0);
+    g_hash_table_remove_all(walk->demands);
+    for (; ceiling != NULL; ceiling = ceiling->earlier)
+        learn_demand(walk, NULL, ceiling->name, ceiling->range);
+    do {
+        if (!attempt(walk, error))
+            return false;
+    } while (walk->start_over);
+    return true;
+}
+
+/* Tries each ceiling in turn, and after them those that their own conflicts suggest. */
+static bool
+retreat(Walk *walk)
+{
+    for (guint i = 0; i < MIN(walk->ceilings->len, MOST_RETREATS); i++) {
+        const Ceiling *ceiling = walk->ceilings->pdata[i];
+        guint known = walk->ceilings->len;
+
+        if (walk_graph(walk, ceiling, NULL))
+            return true;
+        for (guint k = known; k < walk->ceilings->len; k++)
+            ((Ceiling *)walk->ceilings->pdata[k])->earlier = ceiling;
+    }
+    return false;
+}
+
 Resolution *
 resolver_resolve(Resolver *resolver, const Manifest *manifest, const ResolveOptions *options,
                  GError **error)
@@ -426,11 +494,13 @@ resolver_resolve(Resolver *resolver, const Manifest *manifest, const ResolveOpti
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) visits = g_ptr_array_new_with_free_func((GDestroyNotify)visit_free);
-    Walk walk = {resolver, manifest, options, demands, by_name, visits, false};
+    g_autoptr(GPtrArray) ceilings = g_ptr_array_new_with_free_func((GDestroyNotify)ceiling_free);
+    Walk walk = {resolver, manifest, options, demands, by_name, visits, ceilings, false};
+    g_autoptr(GError) first = NULL;
 
-    do {
-        if (!attempt(&walk, error))
-            return NULL;
-    } while (walk.start_over);
+    if (!walk_graph(&walk, NULL, &first) && (!error_is(first, E_CONFLICT) || !retreat(&walk))) {
+        g_propagate_error(error, g_steal_pointer(&first));
+        return NULL;
+    }
     return check_names(&walk, error) ? conclude(&walk) : NULL;
 }

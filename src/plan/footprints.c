@@ -41,8 +41,8 @@ is_outfits_folder(const Plan *plan, const char *path)
         *end = '\0';
 
         const Footprint *footprint = g_hash_table_lookup(plan->footprints, folder);
-        if (footprint != NULL && footprint->created)
-            return true;
+        if (footprint != NULL && (footprint->created || footprint->found))
+            return footprint->created;
     }
     return false;
 }
@@ -64,6 +64,38 @@ record_taken(Plan *plan, const Want *want)
     g_autofree char *folder = path_parent(path);
     if (strchr(folder, '/') != NULL && !is_outfits_folder(plan, folder))
         plan_footprint(plan, g_string_chunk_insert(plan->strings, folder))->created = true;
+}
+
+static GPtrArray *
+list_paths(const Plan *plan, const char *folder)
+{
+    g_autofree char *absolute = workspace_path(plan->ledger->workspace, folder);
+    g_autoptr(GPtrArray) names = fs_list(absolute, NULL);
+    GPtrArray *paths = strings_new();
+
+    for (guint i = 0; i < length_of(names); i++)
+        g_ptr_array_add(paths, path_join(folder, names->pdata[i]));
+    return paths;
+}
+
+/* A folder that is empty and holds no claim was made by the user, wherever it lies. `seen` has
+ * those that were looked at. */
+static void
+record_found(Plan *plan, const Want *want, GHashTable *seen)
+{
+    const char *top = want->slot->site->place.first_absent;
+
+    if (!want->claimed || top == NULL || strchr(top, '/') == NULL ||
+        path_below(top, OWN_FOLDER) != NULL)
+        return;
+    g_autofree char *folder = path_parent(top);
+    if (!g_hash_table_add(seen, g_strdup(folder)) || !is_outfits_folder(plan, folder))
+        return;
+    g_autoptr(GPtrArray) paths = list_paths(plan, folder);
+    g_autoptr(GPtrArray) claims =
+        paths->len > 0 ? NULL : ledger_claims_at(plan->ledger, folder, NULL);
+    if (claims != NULL && claims->len == 0)
+        plan_footprint(plan, g_string_chunk_insert(plan->strings, folder))->found = true;
 }
 
 /* Restoring an old claim records nothing, or each fresh clone would change the receipt. */
@@ -154,18 +186,6 @@ spend_folders(Plan *plan, const Site *site, GHashTable *in_use)
         if (site->place.first_absent == NULL || !path_below(folder, site->place.first_absent))
             g_hash_table_add(plan->spent_folders, g_string_chunk_insert(plan->strings, folder));
     }
-}
-
-static GPtrArray *
-list_paths(const Plan *plan, const char *folder)
-{
-    g_autofree char *absolute = workspace_path(plan->ledger->workspace, folder);
-    g_autoptr(GPtrArray) names = fs_list(absolute, NULL);
-    GPtrArray *paths = strings_new();
-
-    for (guint i = 0; i < length_of(names); i++)
-        g_ptr_array_add(paths, path_join(folder, names->pdata[i]));
-    return paths;
 }
 
 static void
@@ -278,6 +298,7 @@ bool
 plan_folders(Plan *plan, GError **error)
 {
     const Survey *survey = plan->survey;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     for (guint i = 0; i < survey->sites->len; i++) {
         if (!make_room(plan, survey->sites->pdata[i], error) ||
@@ -285,6 +306,7 @@ plan_folders(Plan *plan, GError **error)
             return false;
     }
     for (guint i = 0; i < survey->wants->len; i++) {
+        record_found(plan, survey->wants->pdata[i], seen);
         record_created(plan, survey->wants->pdata[i]);
         record_taken(plan, survey->wants->pdata[i]);
     }

@@ -4,7 +4,6 @@
 #include "plan/patch.h"
 
 #define MOST_CONFLICTS_STATUS 127
-#define PAIR_BUCKETS 4096
 
 Node *
 merge_nodes(const Node *base, const Node *local, const Node *incoming, bool *conflict)
@@ -31,33 +30,6 @@ merge_nodes(const Node *base, const Node *local, const Node *incoming, bool *con
             node_set(merged, key, value);
     }
     return merged;
-}
-
-/* Counts each pair of neighbouring bytes in the scalars. Keys are the same in any two hooks. */
-static guint
-count_pairs(const Node *node, guint *counts)
-{
-    const guchar *text = (const guchar *)node_text(node);
-    guint total = 0;
-
-    for (; text != NULL && *text != '\0'; text++, total++)
-        counts[(text[0] * 131 + text[1]) % PAIR_BUCKETS]++;
-    for (guint i = 0; i < node_length(node); i++)
-        total += count_pairs(node_at(node, i), counts);
-    return total;
-}
-
-bool
-nodes_resemble(const Node *a, const Node *b)
-{
-    g_autofree guint *in_a = g_new0(guint, PAIR_BUCKETS);
-    g_autofree guint *in_b = g_new0(guint, PAIR_BUCKETS);
-    guint64 total = (guint64)count_pairs(a, in_a) + count_pairs(b, in_b);
-    guint64 shared = 0;
-
-    for (guint i = 0; i < PAIR_BUCKETS; i++)
-        shared += 2 * (guint64)MIN(in_a[i], in_b[i]);
-    return 3 * shared >= 2 * total;
 }
 
 static Node *

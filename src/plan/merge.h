@@ -7,9 +7,6 @@
  * NULL. */
 Node *merge_nodes(const Node *base, const Node *local, const Node *incoming, bool *conflict);
 
-/* Whether two values are alike enough for one to be an edit of the other. */
-bool nodes_resemble(const Node *a, const Node *b);
-
 typedef struct {
     const char *name; /* Tells whether it is a config file. */
     GBytes *base;     /* NULL if it is unknown, which makes every difference a conflict. */

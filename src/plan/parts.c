@@ -28,6 +28,25 @@ editor_clear(Editor *editor)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Editor, editor_clear)
 
+/* The value that a claim was made from, or NULL. */
+static Node *
+find_original(const Editor *editor, const Claim *claim)
+{
+    g_autoptr(GBytes) json = ancestors_find(editor->plan->ancestors, claim);
+
+    return json == NULL ? NULL : document_parse(FORMAT_JSON, slice_of_bytes(json), "", NULL);
+}
+
+static Found
+find_edited_element(const Editor *editor, const Slot *slot)
+{
+    const Want *want = slot->wants == NULL ? NULL : slot->wants->data;
+    g_autoptr(Node) original =
+        want != NULL ? node_copy(want->output->value) : find_original(editor, slot_claim(slot));
+
+    return shared_file_find_edited(editor->file, slot_claim(slot), original);
+}
+
 static bool
 find_parts(Editor *editor, GError **error)
 {
@@ -37,11 +56,14 @@ find_parts(Editor *editor, GError **error)
         shared_file_expect(editor->file, slot_claim(parts->pdata[i]));
     for (guint i = 0; i < parts->len; i++) {
         Slot *slot = parts->pdata[i];
-        bool written = slot->last != NULL || slot->held != NULL;
+        bool written = slot->last != NULL || (slot->held != NULL && slot->wants != NULL);
 
-        if (!shared_file_find(editor->file, slot_claim(slot), written, &slot->found, error) ||
+        if (!shared_file_find(editor->file, slot_claim(slot), false, &slot->found, error) ||
             !slot_refuse_rivals(slot, error))
             return false;
+        if (written && !slot->found.exists && slot_claim(slot)->kind == OUTPUT_ELEMENT &&
+            editor->text != NULL)
+            slot->found = find_edited_element(editor, slot);
     }
     return true;
 }
@@ -151,12 +173,10 @@ set_value(Editor *editor, const Slot *slot, const Node *value, bool in_place)
 static void
 merge_value(Editor *editor, Slot *slot, const Output *output)
 {
-    g_autoptr(GBytes) before = ancestors_find(editor->plan->ancestors, slot_base(slot));
-    g_autoptr(Node) base =
-        before == NULL ? NULL : document_parse(FORMAT_JSON, slice_of_bytes(before), "", NULL);
+    g_autoptr(Node) base = find_original(editor, slot_base(slot));
     const Node *local = slot->found.node;
     bool conflict =
-        base == NULL || (output->kind == OUTPUT_ELEMENT && !nodes_resemble(base, local));
+        base == NULL || (output->kind == OUTPUT_ELEMENT && !node_is_edit_of(local, base));
     g_autoptr(Node) merged =
         conflict ? node_copy(local) : merge_nodes(base, local, output->value, &conflict);
     Digest digest = node_digest(merged);
@@ -186,7 +206,7 @@ write_part(Editor *editor, Slot *slot, Verdict verdict, GError **error)
     else
         set_value(editor, slot, output->value,
                   slot->found.exists &&
-                      (slot_is_unedited(slot) || nodes_resemble(slot->found.node, output->value)));
+                      (slot_is_unedited(slot) || node_is_edit_of(slot->found.node, output->value)));
     return true;
 }
 

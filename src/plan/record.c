@@ -93,7 +93,7 @@ future_footprints(const Plan *plan)
     for (gpointer value; g_hash_table_iter_next(&iter, NULL, &value);) {
         const Footprint *footprint = value;
 
-        if (footprint->created || footprint->traces != NULL)
+        if (footprint->created || footprint->found || footprint->traces != NULL)
             g_ptr_array_add(footprints, value);
     }
     return footprints;

@@ -172,6 +172,8 @@ apply_layer(Platforms *platforms, const Workspace *workspace, const char *const 
             return fail_limit(error, files[i], "platform count", MOST_PLATFORMS);
         hasher_add(&platforms->overrides, text.data, text.size);
         apply_document(platforms, &(Report){.findings = findings, .file = files[i]}, document);
+        if (*files[i] != '~' || workspace->scope == SCOPE_USER)
+            platforms->own_layer = g_steal_pointer(&document);
         break;
     }
     return true;

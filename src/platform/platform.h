@@ -41,6 +41,9 @@ GPtrArray *platforms_check(const Workspace *workspace, guint *count, GError **er
 const GPtrArray *platforms_all(const Platforms *platforms); /* Platform*, sorted by id. */
 GPtrArray *platforms_ids(const Platforms *platforms);       /* A new list of their borrowed ids. */
 
+/* The workspace's own platforms.jsonc, or NULL. */
+const Node *platforms_own_layer(const Platforms *platforms);
+
 /* In any letter case, id before alias. An unknown name is E_NOT_FOUND, with a suggestion. */
 Platform *platforms_find(const Platforms *platforms, const char *name, GError **error);
 

@@ -86,6 +86,7 @@ platforms_free(Platforms *platforms)
     g_ptr_array_unref(platforms->entries);
     node_free(platforms->global.definition);
     probe_free(platforms->probe);
+    node_free(platforms->own_layer);
     g_free(platforms);
 }
 
@@ -141,6 +142,12 @@ const GPtrArray *
 platforms_all(const Platforms *platforms)
 {
     return platforms->entries;
+}
+
+const Node *
+platforms_own_layer(const Platforms *platforms)
+{
+    return platforms->own_layer;
 }
 
 const char *

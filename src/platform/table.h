@@ -19,6 +19,7 @@ struct Platforms {
     GPtrArray *entries; /* PlatformEntry*. */
     PlatformEntry global;
     Hasher overrides; /* Of every platforms.jsonc that was read. */
+    Node *own_layer;  /* The workspace's, or NULL. */
     Probe *probe;
     GHashTable *targets; /* Owned by target.c, and NULL until it is first called. */
 };

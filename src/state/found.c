@@ -4,13 +4,15 @@
 
 #include <string.h>
 
+#define PAIR_BUCKETS 4096
+
 typedef struct {
     GHashTable *expected; /* The digests that owners claim. */
     const Node *node;
     Digest *digests;    /* Of each element. NULL until the first look-up. */
     GHashTable *places; /* Digest to index, for those that are there and those that were edited. */
     GArray *unclaimed;  /* Indexes. */
-    guint next_unclaimed;
+    bool *is_edit;      /* By index: it has been taken for an edited one. */
 } List;
 
 struct SharedFile {
@@ -61,6 +63,7 @@ list_free(gpointer data)
     g_hash_table_unref(list->places);
     g_array_unref(list->unclaimed);
     g_free(list->digests);
+    g_free(list->is_edit);
     g_free(list);
 }
 
@@ -120,6 +123,7 @@ index_list(List *list, const Node *node)
 
     list->node = node;
     list->digests = g_new(Digest, count + 1);
+    list->is_edit = g_new0(bool, count + 1);
     for (guint i = 0; i < count; i++) {
         list->digests[i] = node_digest(node_at(node, i));
         digest_table_set(list->places, &list->digests[i], GUINT_TO_POINTER(i));
@@ -128,24 +132,66 @@ index_list(List *list, const Node *node)
     }
 }
 
-static Found
-find_element(List *list, const Claim *claim, bool written)
+/* Counts each pair of neighbouring bytes in the scalars. Keys are the same in any two hooks, and
+ * type and matcher in many. */
+static guint
+count_pairs(const Node *node, guint *counts)
 {
-    gpointer place = NULL;
+    const guchar *text = (const guchar *)node_text(node);
+    guint total = 0;
 
-    if (!g_hash_table_lookup_extended(list->places, &claim->digest, NULL, &place)) {
-        guint next = MAX(list->next_unclaimed, claim->rank);
+    if (g_strcmp0(node->key, "type") == 0 || g_strcmp0(node->key, "matcher") == 0)
+        return 0;
+    for (; text != NULL && text[0] != '\0' && text[1] != '\0'; text++, total++)
+        counts[(text[0] * 131 + text[1]) % PAIR_BUCKETS]++;
+    for (guint i = 0; i < node_length(node); i++)
+        total += count_pairs(node_at(node, i), counts);
+    return total;
+}
 
-        if (!written || next >= list->unclaimed->len)
-            return (Found){0};
-        list->next_unclaimed = next + 1;
-        place = GUINT_TO_POINTER(g_array_index(list->unclaimed, guint, next));
-        digest_table_set(list->places, &claim->digest, place);
-    }
-    Found found = found_exactly(&list->digests[GPOINTER_TO_UINT(place)]);
-    found.index = GPOINTER_TO_UINT(place);
-    found.node = node_at(list->node, found.index);
+bool
+node_is_edit_of(const Node *node, const Node *original)
+{
+    g_autofree guint *now = g_new0(guint, PAIR_BUCKETS);
+    g_autofree guint *before = g_new0(guint, PAIR_BUCKETS);
+    guint64 total_now = count_pairs(node, now);
+    guint64 total_before = count_pairs(original, before);
+    guint64 shared = 0;
+
+    for (guint i = 0; i < PAIR_BUCKETS; i++)
+        shared += MIN(now[i], before[i]);
+    return shared == total_before || 3 * shared >= total_now + total_before;
+}
+
+static Found
+element_at(const List *list, guint index)
+{
+    Found found = found_exactly(&list->digests[index]);
+
+    found.index = index;
+    found.node = node_at(list->node, index);
     return found;
+}
+
+Found
+shared_file_find_edited(SharedFile *file, const Claim *claim, const Node *original)
+{
+    List *list = list_at(file, claim->address);
+
+    for (guint i = claim->rank; i < list->unclaimed->len; i++) {
+        guint index = g_array_index(list->unclaimed, guint, i);
+        Found found = element_at(list, index);
+
+        if (list->is_edit[index])
+            continue;
+        if (original == NULL || (claim->kept && found_is(&found, &claim->kept_digest)) ||
+            node_is_edit_of(found.node, original)) {
+            list->is_edit[index] = true;
+            digest_table_set(list->places, &claim->digest, GUINT_TO_POINTER(index));
+            return found;
+        }
+    }
+    return (Found){0};
 }
 
 static bool
@@ -200,10 +246,14 @@ shared_file_find(SharedFile *file, const Claim *claim, bool written, Found *foun
     const Node *node = node_find(file->root, (const char *const *)key);
     if (claim->kind == OUTPUT_ELEMENT) {
         List *list = list_at(file, claim->address);
+        gpointer place = NULL;
 
         if (list->digests == NULL)
             index_list(list, node);
-        *found = find_element(list, claim, written);
+        if (g_hash_table_lookup_extended(list->places, &claim->digest, NULL, &place))
+            *found = element_at(list, GPOINTER_TO_UINT(place));
+        else if (written)
+            *found = shared_file_find_edited(file, claim, NULL);
     } else if (node != NULL) {
         /* A scaffold that is a list is there to be filled. */
         Digest digest =

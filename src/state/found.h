@@ -35,6 +35,13 @@ void shared_file_expect(SharedFile *file, const Claim *claim);
 bool shared_file_find(SharedFile *file, const Claim *claim, bool written, Found *found,
                       GError **error);
 
+/* For an element that was looked up and not found: the first unclaimed one after it that is an edit
+ * of `original`. Where that is not known, and so NULL, any will do. */
+Found shared_file_find_edited(SharedFile *file, const Claim *claim, const Node *original);
+
+/* Whether a value is much like `original`, or has only been added to. */
+bool node_is_edit_of(const Node *node, const Node *original);
+
 /* How many elements of the list that `claim` was looked up in are nobody's. */
 guint shared_file_count_unclaimed(SharedFile *file, const Claim *claim);
 

@@ -13,6 +13,7 @@
 #define OWNER_WORD "package"
 #define CREATED_WORD "created"
 #define EDITED_WORD "edited"
+#define FOUND_WORD "found"
 
 struct Receipt {
     Scope scope;
@@ -105,7 +106,8 @@ read_footprint(Receipt *receipt, Slice line)
     if (fields[1] == NULL || !path_is_claimable(receipt->scope, fields[1]))
         return NULL;
 
-    Footprint footprint = {fields[1], g_strcmp0(fields[0], CREATED_WORD) == 0, fields[2]};
+    Footprint footprint = {fields[1], g_strcmp0(fields[0], CREATED_WORD) == 0, fields[2],
+                           g_strcmp0(fields[0], FOUND_WORD) == 0};
     return keep_record(receipt, &footprint, sizeof footprint);
 }
 
@@ -298,8 +300,10 @@ receipt_write_end(GString *text, GPtrArray *footprints)
     g_ptr_array_sort(footprints, compare_footprints);
     for (guint i = 0; i < footprints->len; i++) {
         const Footprint *footprint = footprints->pdata[i];
-        const char *fields[] = {footprint->created ? CREATED_WORD : EDITED_WORD, footprint->path,
-                                footprint->traces};
+        const char *word = footprint->created ? CREATED_WORD
+                           : footprint->found ? FOUND_WORD
+                                              : EDITED_WORD;
+        const char *fields[] = {word, footprint->path, footprint->traces};
 
         if (i == 0 || compare_footprints(&footprints->pdata[i - 1], &footprints->pdata[i]) != 0)
             fields_write(fields, G_N_ELEMENTS(fields), text);
@@ -347,7 +351,8 @@ add_line(Receipt *draft, Slice line)
             add_owner(draft, &owner);
         return owner.name != NULL;
     }
-    if (slice_has_prefix(line, CREATED_WORD "\t") || slice_has_prefix(line, EDITED_WORD "\t")) {
+    if (slice_has_prefix(line, CREATED_WORD "\t") || slice_has_prefix(line, EDITED_WORD "\t") ||
+        slice_has_prefix(line, FOUND_WORD "\t")) {
         Footprint *footprint = read_footprint(draft, line);
 
         if (footprint != NULL)

@@ -30,6 +30,7 @@ typedef struct {
     const char *path;
     bool created;
     const char *traces; /* As edit_apply gives them. May be NULL. */
+    bool found;         /* The user's empty folder, within a tree that outfit created. */
 } Footprint;
 
 typedef struct Receipt Receipt;

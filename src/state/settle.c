@@ -183,6 +183,35 @@ ledger_is_settled(Ledger *ledger, const char *owner, const Digest *fingerprint)
     return digest_equal(&watch->fingerprint, fingerprint) && outputs_unchanged(ledger, watch);
 }
 
+bool
+ledger_waits_for(Ledger *ledger, const char *owner, const Digest *fingerprint,
+                 const GPtrArray *others)
+{
+    const Watch *watch = ledger_watch(ledger, owner, false);
+    g_autoptr(GHashTable) lacking = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) claims = g_ptr_array_new();
+
+    if (watch == NULL || !digest_equal(&watch->fingerprint, fingerprint))
+        return false;
+    for (guint i = 0; i < watch->outputs->len; i++) {
+        const Watched *watched = &g_array_index(watch->outputs, Watched, i);
+        Place place;
+
+        if (!watched->intact && places_find(ledger->places, watched->path, &place, NULL))
+            g_hash_table_add(lacking, (char *)place.path);
+    }
+    for (guint i = 0; i < others->len && g_hash_table_size(lacking) > 0; i++)
+        receipt_select(ledger->receipt, receipt_find(ledger->receipt, others->pdata[i]), is_listed,
+                       lacking, claims);
+    for (guint i = 0; i < claims->len; i++) {
+        OutputKind kind = ((const Claim *)claims->pdata[i])->kind;
+
+        if (kind == OUTPUT_ENTRY || kind == OUTPUT_FILE)
+            return ledger_sources_unchanged(ledger, owner);
+    }
+    return false;
+}
+
 void
 ledger_settle(Ledger *ledger, const char *owner, const Digest *fingerprint,
               const GPtrArray *observations)

@@ -190,6 +190,21 @@ def test_a_conflict_names_both_chains(lab, ws, first, second):
     assert "b -> c needs" in output
 
 
+def test_an_older_version_is_taken_where_the_newest_conflicts(lab, ws):
+    lib = library(lab, "1.0.0", "2.0.0")
+    for version, needed in [("1.0.0", "^1"), ("1.1.0", "^1"), ("1.2.0", "^2"), ("1.3.0", "^2")]:
+        app = package(lab, "app", f"name: lib, url: '{lib.url}#{needed}'")
+        app.commit({"rules/app.md": version}, tag=f"v{version}")
+    ws.run("install", package(lab, "a", f"name: lib, url: '{lib.url}#^1'"))
+    assert "app needs" in ws.refuses("install", f"{app.url}#^1.2")
+    ws.run("install", f"{app.url}#^1")
+    assert ws.read(".claude/rules/app.md").strip() == "1.1.0" and lib_version(ws) == "1.0.0"
+    before = ws.snapshot()
+    ws.run("update")
+    ws.run("install", "--frozen")
+    assert ws.snapshot() == before
+
+
 def test_the_manifest_settles_a_conflict_of_sources(lab, ws):
     for side in "xy":
         lab.folder(f"{side}/lib", {"rules/lib.md": side})

@@ -291,6 +291,32 @@ def test_a_hook_of_the_users_is_never_taken_for_an_edited_one(ws, lab):
     assert commands(ws) == ["say 'the build is over'", "lint --all --strict"]
 
 
+def test_a_deleted_hook_comes_back_beside_an_unrelated_one(ws, lab):
+    ws.write({SETTINGS: {}}).run("install", lab.package("kit", {"hooks/hooks.json": hooks("lint")}))
+    ws.write({SETTINGS: hooks("say hi")}).run("install")
+    assert commands(ws) == ["say hi", "lint"]
+    ws.write({SETTINGS: hooks("say hi", "notify", "lint --with 'many more words'")}).run("install")
+    assert commands(ws) == ["say hi", "notify", "lint --with 'many more words'"]
+    ws.write({SETTINGS: hooks("say hi", "check")}).run("keep", SETTINGS)
+    ws.run("install")
+    assert commands(ws) == ["say hi", "check"]
+
+
+def test_a_config_that_does_not_parse_is_one_finding_and_no_edit_to_keep(ws, kit):
+    findings = ws.write({".mcp.json": "{"}).json("status", "--check", status=1)["data"]["findings"]
+    assert len(findings) == 1 and findings[0]["problem"].startswith(".mcp.json:1:")
+    assert findings[0]["fix"].startswith("correct that")
+
+
+def test_the_fixes_of_a_user_scope_check_work_as_printed(lab, ws, kit):
+    ws.run("install", "-g", kit, "--platforms", "claude")
+    lab.home.write({SKILL: "mine\n"})
+    fix = ws.json("status", "-g", "--check", status=1)["data"]["findings"][0]["fix"]
+    assert fix.endswith("outfit install -g --force")
+    ws.run(*fix.split()[1:4])
+    ws.run("status", "-g", "--check")
+
+
 def test_a_damaged_merge_base_is_not_used(ws, kit):
     for pack in (ws / ".openpackage/.state").glob("*/cache-pack-*"):
         pack.write_bytes(pack.read_bytes().replace(b"one", b"uno"))

@@ -74,6 +74,7 @@ def test_named_platforms_are_recorded_replayed_added_to_and_taken_away(ws, kit):
     assert dependencies(ws)[0]["platforms"] == ["claude", "cursor"]
     ws.run("uninstall", "kit", "--platforms", "cursor")
     assert ws.has(CLAUDE_RULE) and not ws.has(CURSOR_RULE)
+    assert "not installed for cursor" in ws.refuses("uninstall", "kit", "--platforms", "cursor")
     ws.run("uninstall", "kit", "--platforms", "claude")
     assert ws.users_files() == {".cursor": None, ".claude": None}
 

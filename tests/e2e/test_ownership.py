@@ -148,8 +148,25 @@ def test_a_skipped_entry_arrives_once_its_key_is_free(ws, lab, kit):
     ws.run("install", lab.package("first", {"mcp.jsonc": {"mcpServers": {"db": {"command": "1"}}}}))
     assert "first has one" in ws.run("install", kit.write({"mcp.jsonc": SERVER}), "--force").output
     ws.run("uninstall", "first")
-    ws.run("install")
     assert ws.read_json(".mcp.json")["mcpServers"]["db"]["command"] == "db"
+    ws.run("status", "--check")
+
+
+def test_a_waiting_package_whose_source_is_gone_does_not_hold_up_an_uninstall(ws, lab, kit):
+    ws.run("install", lab.package("first", {"mcp.jsonc": {"mcpServers": {"db": {"command": "1"}}}}))
+    ws.run("install", kit.write({"mcp.jsonc": SERVER}))
+    shutil.rmtree(kit)
+    ws.run("uninstall", "first")
+    assert not ws.has(".mcp.json") and skills(ws) == ["lint"]
+
+
+def test_the_users_empty_folder_in_a_tree_of_outfits_outlives_uninstall(lab, kit):
+    ws = lab.workspace("bare")
+    ws.run("install", lab.package("first", {"commands/c.md": "Go.\n"}), "--platforms", "claude")
+    before = ws.write({".claude/skills/": ""}).users_files()
+    ws.run("install", kit)
+    ws.run("uninstall", "kit")
+    assert ws.users_files() == before
 
 
 def test_uninstall_visits_only_what_it_recorded(ws, lab):

@@ -197,6 +197,35 @@ def test_crlf_from_git_is_no_edit(committing, upstream, lab):
     assert not clone.has(".claude/agents") and clone.read("CLAUDE.md") == "# Ours"
 
 
+def test_crlf_in_own_content_changes_no_output_of_any_tool(ws, lab):
+    ws.write({MANIFEST: "platforms: [claude, codex, copilot, cursor, gemini, kilo, opencode]\n"})
+    for name in ("agents/a.md", "commands/c.md", "rules/r.md", SOURCE, "AGENTS.md"):
+        ws.write({f".openpackage/{name}": skill("s", text())})
+    ws.run("install")
+    ws.commit()
+    ws.git("clone", "-q", "-c", "core.autocrlf=true", ".", lab.root / "windows")
+    clone = Folder(lab, lab.root / "windows")
+    clone.run("status", "--check")
+    before = clone.snapshot()
+    assert settles(clone).snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {".openpackage/platforms.jsonc": {"claude": {"rootDir": ".elsewhere"}}},
+        {MANIFEST: "models:\n  codex:\n    opus: large\n"},
+    ],
+)
+def test_the_check_sees_settings_that_change_a_remote_packages_outputs(ws, upstream, change):
+    ws.write({"CLAUDE.md": "# Ours"}).run("install", upstream.url, "-y")
+    for name, more in change.items():
+        ws.write({name: ws.read(name) + more if ws.has(name) else more})
+    assert "outdated" in ws.run("status", "--check", status=1).output
+    ws.run("install")
+    ws.run("status", "--check")
+
+
 def merge_with_conflicts(team, branch):
     result = team.lab.spawn(["git", "-c", "merge.conflictStyle=diff3", "merge", branch], team.path)
     assert result.returncode == 1 and "<<<<<<<" in team.read(RECEIPT)

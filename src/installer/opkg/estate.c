@@ -145,7 +145,8 @@ estates_enter(const GPtrArray *estates, Project *project, GError **error)
     }
     g_hash_table_iter_init(&each, folders);
     for (gpointer folder; g_hash_table_iter_next(&each, &folder, NULL);)
-        g_ptr_array_add(footprints, g_memdup2(&(Footprint){folder, true, NULL}, sizeof(Footprint)));
+        g_ptr_array_add(footprints, g_memdup2(&(Footprint){.path = folder, .created = true},
+                                              sizeof(Footprint)));
     if (!ledger_inherit(project->ledger, blocks->str, footprints, OPKG_INDEX_PATH, error))
         return false;
     project->has_opkg_index = true;

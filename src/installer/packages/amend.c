@@ -141,6 +141,16 @@ mark_for_update(Amendment *amendment, const char *name, GError **error)
 }
 
 static bool
+fail_not_served(const Amendment *amendment, const Dependency *dependency, GError **error)
+{
+    g_autofree char *asked = strings_join(amendment->platforms, " or ");
+
+    return fail(error, E_NOT_FOUND,
+                "%s is not installed for %s\n\"outfit list\" shows the tools of each package.",
+                dependency->name, asked);
+}
+
+static bool
 take_away(Amendment *amendment, const Dependency *recorded, GError **error)
 {
     g_autoptr(GPtrArray) left = amendment->platforms->len == 0
@@ -149,8 +159,12 @@ take_away(Amendment *amendment, const Dependency *recorded, GError **error)
 
     if (left == NULL)
         return false;
+    guint before = left->len;
     for (guint i = 0; i < amendment->platforms->len; i++)
         strings_remove(left, amendment->platforms->pdata[i]);
+    if (left->len == before && amendment->platforms->len > 0)
+        return length_of(amendment->request->names) == 0 ||
+               fail_not_served(amendment, recorded, error);
     if (left->len == 0) {
         g_ptr_array_add(amendment->removed, g_strdup(recorded->name));
         return true;

@@ -6,6 +6,7 @@
 #include "plan/drift.h"
 
 #define FIX_INSTALL "outfit install"
+#define FIX_BY_HAND "correct that, then run " FIX_INSTALL
 
 const char *
 state_name(State state)
@@ -71,6 +72,21 @@ add_fault(Health *health, const char *owner, State state, const char *path, cons
     return fault;
 }
 
+/* An error's later lines are its advice. Several checks may run into the same one. */
+static void
+add_error(Health *health, const char *owner, State state, const char *message)
+{
+    g_auto(GStrv) lines = g_strsplit(message, "\n", 2);
+
+    if (owner != NULL)
+        raise_state(health, owner, state);
+    for (guint i = 0; i < health->faults->len; i++) {
+        if (g_str_equal(((const Fault *)health->faults->pdata[i])->problem, lines[0]))
+            return;
+    }
+    add_fault(health, owner, state, NULL, lines[0], lines[1] == NULL ? FIX_BY_HAND : lines[1]);
+}
+
 static void
 check_disk(Health *health, Ledger *ledger, bool thorough)
 {
@@ -85,7 +101,9 @@ check_disk(Health *health, Ledger *ledger, bool thorough)
 
         if (!owner_is_listed(ledger_find_owner(ledger, owner)))
             owner = NULL;
-        if (drift->kind == DRIFT_MODIFIED)
+        if (drift->problem != NULL)
+            add_error(health, owner, STATE_MODIFIED, drift->problem);
+        else if (drift->kind == DRIFT_MODIFIED)
             add_fault(health, owner, STATE_MODIFIED, path, "was edited", fix);
         else if (drift->kind == DRIFT_MISSING)
             add_fault(health, owner, STATE_MISSING, path,
@@ -171,9 +189,7 @@ check_records(Health *health, Project *project, bool thorough)
                   "does not follow the manifest's `gitignore`", FIX_INSTALL);
     if (check_sources(health, project, thorough, &error))
         return;
-    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 2);
-    add_fault(health, NULL, STATE_OUTDATED, NULL, lines[0],
-              lines[1] == NULL ? FIX_INSTALL : lines[1]);
+    add_error(health, NULL, STATE_OUTDATED, error->message);
     for (guint i = 0; i < dependencies->len; i++) {
         const char *name = ((const Dependency *)dependencies->pdata[i])->name;
 
@@ -241,12 +257,26 @@ check_all(Project *project, bool thorough)
     return health;
 }
 
+/* Without the flag, each command that is advised would act on a project. */
+static void
+advise_user_scope(Fault *fault)
+{
+    GString *fix = g_string_new(fault->fix);
+
+    g_string_replace(fix, "outfit install", "outfit install -g", 0);
+    g_string_replace(fix, "outfit keep ", "outfit keep -g ", 0);
+    g_free(fault->fix);
+    fault->fix = g_string_free(fix, FALSE);
+}
+
 Health *
 health_check(Project *project)
 {
     Health *health = check_all(project, false);
 
     check_budget(health, project->manifest->context_budget);
+    for (guint i = 0; i < health->faults->len && project->workspace->scope == SCOPE_USER; i++)
+        advise_user_scope(health->faults->pdata[i]);
     return health;
 }
 

@@ -33,6 +33,7 @@ roster_free(Roster *roster)
     g_ptr_array_unref(roster->members);
     g_clear_pointer(&roster->resolution, resolution_free);
     g_hash_table_unref(roster->named);
+    g_free(roster->project_settings);
     g_free(roster);
 }
 
@@ -54,6 +55,8 @@ member_recipe(const Member *member)
 
     if (!g_str_equal(member->name, OWN_CONTENT))
         node_set(recipe, "dependency", dependency_to_node(member->dependency));
+    if (member->project_settings != NULL)
+        node_set_string(recipe, "settings", member->project_settings);
     node_set_string(recipe, "revision", entry->revision);
     g_hash_table_iter_init(&each, entry->renames);
     while (g_hash_table_iter_next(&each, &item, &name))
@@ -126,6 +129,7 @@ member_new(const Roster *roster, Resolved *resolved)
 
     member->name = resolved->entry->name;
     member->resolved = resolved;
+    member->project_settings = roster->project_settings;
     member->dependency = dependency_copy(resolved->dependency);
     member->platform_ids = strings_new();
     member->named = g_hash_table_contains(roster->named, member->name);
@@ -199,7 +203,6 @@ static bool
 survey(const Roster *roster, Member *member, GError **error)
 {
     Project *project = roster->project;
-    const Node *models = node_get(project->manifest->document, "models");
     GrantKinds forbidden = policy_forbidden_grants(project->policy);
     Hasher hasher;
 
@@ -218,13 +221,15 @@ survey(const Roster *roster, Member *member, GError **error)
     hasher_add_field(&hasher, OUTFIT_BUILD_ID);
     hasher_add(&hasher, &forbidden, sizeof forbidden);
     hasher_add(&hasher, &member->job.targets->digest, sizeof(Digest));
-    if (models != NULL) {
-        Digest digest = node_digest(models);
-
-        hasher_add(&hasher, &digest, sizeof digest);
-    }
     member->surroundings = hasher_finish(&hasher);
     return true;
+}
+
+/* Whether it asks for another outcome from the same inputs. */
+static bool
+overrides_outcome(const Request *request)
+{
+    return request->strict || request->edits != EDITS_STOP || request->clashes != CLASH_NAMESPACE;
 }
 
 static bool
@@ -247,8 +252,7 @@ is_stale(const Roster *roster, const Member *member)
         return true;
     if (request->verb == VERB_CHECK && member->resolved->remote)
         return false;
-    /* These ask for another outcome from the same inputs. */
-    if (request->strict || request->edits != EDITS_STOP || request->clashes != CLASH_NAMESPACE)
+    if (overrides_outcome(request))
         return member->named || length_of(request->names) == 0;
     return !ledger_is_settled(roster->project->ledger, member->name, &fingerprint);
 }
@@ -300,6 +304,61 @@ lacks_a_target(const Roster *roster)
     return false;
 }
 
+/* The installed packages that the run renders or removes. */
+static GPtrArray *
+list_changing(const Roster *roster)
+{
+    const GPtrArray *owners = ledger_owners(roster->project->ledger);
+    GPtrArray *names = g_ptr_array_new();
+
+    for (guint i = 0; i < owners->len; i++) {
+        const Owner *owner = owners->pdata[i];
+        const Member *member = roster_find(roster, owner->name);
+
+        if (member == NULL ? owner_is_package(owner) : member->stale)
+            g_ptr_array_add(names, (char *)owner->name);
+    }
+    return names;
+}
+
+/* A name that one package gives up goes at once to another that was refused it, if that one's
+ * source is at hand. --force and --conflicts are not meant for it, so then it waits for a later
+ * run. */
+static void
+wake_those_who_wait(const Roster *roster)
+{
+    const Request *request = roster->request;
+    const Project *project = roster->project;
+    g_autoptr(GPtrArray) changing = list_changing(roster);
+
+    if (request->verb == VERB_CHECK || request->only_renewed || overrides_outcome(request))
+        return;
+    for (guint i = 0; i < roster->members->len && changing->len > 0; i++) {
+        Member *member = roster->members->pdata[i];
+
+        if (member->stale)
+            continue;
+        Digest fingerprint = member_fingerprint(member);
+        member->stale = ledger_waits_for(project->ledger, member->name, &fingerprint, changing) &&
+                        resolver_open(project->resolver, member->resolved, NULL);
+    }
+}
+
+static char *
+digest_project_settings(const Project *project)
+{
+    const Node *models = node_get(project->manifest->document, "models");
+    const Node *platforms = platforms_own_layer(project->platforms);
+    g_autoptr(Node) settings = node_new_map();
+
+    if (models != NULL)
+        node_set(settings, "models", node_copy(models));
+    if (platforms != NULL)
+        node_set(settings, "platforms", node_copy(platforms));
+    Digest digest = node_digest(settings);
+    return node_length(settings) == 0 ? NULL : g_strdup(digest_hex(&digest).text);
+}
+
 Roster *
 roster_draw_up(Project *project, const Request *request, GError **error)
 {
@@ -307,6 +366,7 @@ roster_draw_up(Project *project, const Request *request, GError **error)
 
     roster->project = project;
     roster->request = request;
+    roster->project_settings = digest_project_settings(project);
     roster->named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     roster->members = g_ptr_array_new_with_free_func(member_free);
     roster->by_name = g_hash_table_new(g_str_hash, g_str_equal);
@@ -316,5 +376,6 @@ roster_draw_up(Project *project, const Request *request, GError **error)
     if (lacks_a_target(roster) &&
         !(targeting_ask(project, error) && resolve_and_enlist(roster, error)))
         return NULL;
+    wake_those_who_wait(roster);
     return g_steal_pointer(&roster);
 }

@@ -9,7 +9,8 @@ typedef struct {
     Resolved *resolved;
     Dependency *dependency; /* With what it inherits from the packages that need it. */
     GPtrArray *platform_ids;
-    char *platforms;     /* The same, joined by commas. */
+    char *platforms;              /* The same, joined by commas. */
+    const char *project_settings; /* The roster's. */
     Digest surroundings; /* All that its rendering depends on, besides recipe and sources. */
     bool named;          /* The request is about it, or about a package that needs it. */
     bool stale;          /* It is rendered, and its claims are replaced. */
@@ -20,6 +21,7 @@ typedef struct Roster {
     Project *project;
     const Request *request;
     GHashTable *named;
+    char *project_settings; /* A digest of `models` and the workspace's platforms.jsonc, or NULL. */
     Resolution *resolution;
     GPtrArray *members;
     GHashTable *by_name;
@@ -33,6 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roster, roster_free)
 
 Member *roster_find(const Roster *roster, const char *name);
 
-/* What manifest and lock say of the member. The same on every machine, so the receipt holds it. */
+/* What the committed files say of the member. The same on every machine, so the receipt holds it.
+ */
 DigestHex member_recipe(const Member *member);
 Digest member_fingerprint(const Member *member);
