@@ -175,8 +175,10 @@ write_timeout(const SettingWriter *writer, gint64 timeout_ms, Node *map)
     bool in_ms = node_get_bool(writer->options, "milliseconds", false);
     gint64 longest = node_get_int(writer->options, "longestTimeout", 0);
 
-    if (longest > 0 && timeout_ms / 1000 >= longest)
+    if (longest > 0 && (timeout_ms + 999) / 1000 > longest) {
         timeout_ms = longest * 1000;
+        writer_lose(writer, "its timeout is cut to the tool's longest, %d seconds", (int)longest);
+    }
     if (timeout_ms > 0)
         node_set(map, option_text(writer->options, "keys", "timeout", "timeout"),
                  node_new_int(in_ms ? timeout_ms : (timeout_ms + 999) / 1000));

@@ -234,6 +234,19 @@ permissions_write(const SettingWriter *writer)
     return writer->pieces->len > before;
 }
 
+/* The text in `written` if it fits `form`, or any of the several that it lists. */
+static char *
+match_form(const Node *form, const Node *written)
+{
+    char *found = NULL;
+
+    if (!node_is(form, NODE_LIST) || written->kind == NODE_LIST)
+        return template_match(form, written);
+    for (guint i = 0; found == NULL && i < node_length(form); i++)
+        found = template_match(node_at(form, i), written);
+    return found;
+}
+
 /* The universal rule that `written` is a form of, or NULL. */
 static char *
 rule_of_form(const Node *options, Verdict verdict, const Node *written)
@@ -243,9 +256,7 @@ rule_of_form(const Node *options, Verdict verdict, const Node *written)
     for (Reach reach = 0; reach < REACH_OTHER; reach++) {
         for (guint i = 0; node_is(forms, NODE_MAP) && i < node_length(forms); i++) {
             const Node *of_tool = node_at(forms, i);
-            const Node *form = node_get(of_tool, reach_key(reach));
-            bool several = node_is(form, NODE_LIST) && written->kind != NODE_LIST;
-            g_autofree char *found = template_match(several ? node_at(form, 0) : form, written);
+            g_autofree char *found = match_form(node_get(of_tool, reach_key(reach)), written);
             g_autofree char *text =
                 found == NULL ? NULL : convert_text(options, reach, found, false);
             g_autofree char *rule =
@@ -267,6 +278,24 @@ typedef struct {
     GPtrArray *allowed; /* Emptied if a rule that might limit them cannot be read. */
 } RuleReader;
 
+/* In some tools the verdicts share one list. */
+static bool
+is_of_other_verdict(const RuleReader *rules, const Node *written)
+{
+    const Node *options = rules->reader->options;
+    const Node *key = node_get(node_get(options, verdict_key(rules->verdict)), "key");
+
+    for (Verdict other = 0; key != NULL && other < VERDICT_COUNT; other++) {
+        const Node *other_key = node_get(node_get(options, verdict_key(other)), "key");
+        bool shares = other != rules->verdict && other_key != NULL && node_equal(key, other_key);
+        g_autofree char *rule = shares ? rule_of_form(options, other, written) : NULL;
+
+        if (rule != NULL)
+            return true;
+    }
+    return false;
+}
+
 static void
 read_rule(const RuleReader *rules, const Node *written, const Node *at)
 {
@@ -277,9 +306,14 @@ read_rule(const RuleReader *rules, const Node *written, const Node *at)
     g_autoptr(PermissionRule) rule = text == NULL ? NULL : permission_rule_parse(g_strstrip(text));
 
     if (rule != NULL) {
-        g_ptr_array_add(rules->rules, g_steal_pointer(&text));
+        /* The several forms of one rule stand side by side. */
+        if (rules->rules->len == 0 ||
+            !g_str_equal(text, rules->rules->pdata[rules->rules->len - 1]))
+            g_ptr_array_add(rules->rules, g_steal_pointer(&text));
         return;
     }
+    if (is_of_other_verdict(rules, written))
+        return;
     reader_warn(rules->reader, at, "skipped: this is no rule like Bash(git push:*)");
     if (length_of(rules->allowed) > 0) {
         reader_warn(rules->reader, at, "the allow rules are skipped too, as it may limit them");
