@@ -50,9 +50,11 @@ slice_equal(Slice a, Slice b)
 bool
 slice_has_prefix(Slice slice, const char *prefix)
 {
-    Slice wanted = slice_of(prefix);
+    size_t same = 0;
 
-    return slice.size >= wanted.size && slice_equal((Slice){slice.data, wanted.size}, wanted);
+    while (prefix[same] != '\0' && same < slice.size && slice.data[same] == prefix[same])
+        same++;
+    return prefix[same] == '\0';
 }
 
 const char *

@@ -1,13 +1,17 @@
 #include "state/watch.h"
 
 #include "base/parallel.h"
+#include "base/path.h"
 #include "state/receipt.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* The file is for this machine alone, so numbers are stored as they lie in memory. */
 #define MAGIC "outfit-stamps-1"
 #define STATS_PER_THREAD 300
+#define STATS_PER_STRETCH 64
+#define STATS_WORTH_A_FOLDER 6
 
 struct Watches {
     GBytes *loaded; /* The paths that were read point into this. */
@@ -271,41 +275,76 @@ watch_find_output(Watch *watch, const char *path)
     return g_hash_table_lookup(watch->outputs_by_path, path);
 }
 
+/* Neighbours in one list. */
 typedef struct {
+    Watched *files;
+    guint count;
     int root;
-    GPtrArray *files;
-} Sweep;
+} Stretch;
 
-static bool
-sweep_one(guint index, void *data, G_GNUC_UNUSED GError **error)
+/* The length of the folder that all the paths lie in, with its slash. May be 0. */
+static size_t
+shared_folder_length(const Stretch *stretch)
 {
-    const Sweep *sweep = data;
-    Watched *watched = sweep->files->pdata[index];
-    Stamp stamp = fs_stamp_target(sweep->root, watched->path);
+    const char *first = stretch->files->path;
+    size_t length = (size_t)(path_name(first) - first);
 
-    watched->changed = !watched_has_stamp(watched, &stamp);
+    for (guint i = 1; i < stretch->count; i++) {
+        while (length > 0 &&
+               (first[length - 1] != '/' || strncmp(first, stretch->files[i].path, length) != 0))
+            length--;
+    }
+    return length;
+}
+
+/* Most of a stat is the walk down its path, so the part that they share is walked once. */
+static bool
+sweep_stretch(guint index, void *stretches, G_GNUC_UNUSED GError **error)
+{
+    const Stretch *stretch = &g_array_index((GArray *)stretches, Stretch, index);
+    size_t length = stretch->count < STATS_WORTH_A_FOLDER ? 0 : shared_folder_length(stretch);
+    g_autofree char *shared = g_strndup(stretch->files->path, length);
+    int folder =
+        length == 0 ? -1 : openat(stretch->root, shared, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    for (Watched *watched = stretch->files; watched < stretch->files + stretch->count; watched++) {
+        Stamp stamp = folder < 0 ? fs_stamp_target(stretch->root, watched->path)
+                                 : fs_stamp_target(folder, watched->path + length);
+
+        watched->changed = !watched_has_stamp(watched, &stamp);
+    }
+    if (folder >= 0)
+        close(folder);
     return true;
 }
 
-static void
-gather(GPtrArray *files, GArray *list)
+/* Returns the number of files. */
+static guint
+add_stretches(GArray *stretches, GArray *list, int root)
 {
-    for (guint i = 0; i < list->len; i++)
-        g_ptr_array_add(files, &g_array_index(list, Watched, i));
+    for (guint at = 0; at < list->len; at += STATS_PER_STRETCH) {
+        Stretch stretch = {&g_array_index(list, Watched, at),
+                           MIN(list->len - at, STATS_PER_STRETCH), root};
+
+        g_array_append_val(stretches, stretch);
+    }
+    return list->len;
 }
 
 void
 watches_sweep(Watches *watches, int root)
 {
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    guint files = 0;
     GHashTableIter iter;
 
     g_hash_table_iter_init(&iter, watches->by_owner);
     for (gpointer value; g_hash_table_iter_next(&iter, NULL, &value);) {
         const Watch *watch = value;
 
-        gather(files, watch->sources);
-        gather(files, watch->outputs);
+        files += add_stretches(stretches, watch->sources, root);
+        files += add_stretches(stretches, watch->outputs, root);
     }
-    parallel_for(files->len, STATS_PER_THREAD, sweep_one, &(Sweep){root, files}, NULL);
+    guint grain = (guint)((guint64)stretches->len * STATS_PER_THREAD / MAX(files, 1));
+    parallel_for(stretches->len, grain, sweep_stretch, stretches, NULL);
 }
