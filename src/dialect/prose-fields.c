@@ -408,10 +408,9 @@ write_draft(Draft *draft)
     Slice body = draft_body(draft);
 
     if (body_key != NULL) {
-        g_autoptr(GString) text = g_string_new_len(body.data, (gssize)body.size);
+        g_autofree char *text = slice_dup(body);
 
-        string_replace_all(text, "\r\n", "\n");
-        node_set_string(draft->fields, body_key, text->str);
+        node_set_string(draft->fields, body_key, text);
     }
     if (node_get_text(draft->options, "element_of") != NULL) {
         draft->result->element = g_steal_pointer(&draft->fields);
