@@ -220,7 +220,11 @@ universal_body(const Item *item)
     g_assert_cmpint(twin->prose->activation, ==, item->prose->activation);
     if (item->kind == KIND_AGENT)
         g_assert_cmpint(prose_is_read_only(twin->prose), ==, prose_is_read_only(item->prose));
-    return slice_dup(twin->prose->body);
+
+    /* A body in a TOML string has plain line ends. */
+    GString *body = g_string_new_len(twin->prose->body.data, (gssize)twin->prose->body.size);
+    string_replace_all(body, "\r\n", "\n");
+    return g_string_free(body, FALSE);
 }
 
 static void
