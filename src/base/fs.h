@@ -1,4 +1,4 @@
-/* Reading the file system. Writes to a workspace go through txn/ alone. */
+/* Reading the file system. Writes to a workspace go through txn/ alone, others through write.h. */
 #pragma once
 
 #include "base/error.h"

@@ -47,6 +47,12 @@ digest_of(const void *data, size_t size)
 }
 
 Digest
+digest_of_string(const char *text)
+{
+    return digest_of(text, strlen(text));
+}
+
+Digest
 digest_of_bytes(GBytes *bytes)
 {
     return digest_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));

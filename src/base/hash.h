@@ -26,6 +26,7 @@ void hasher_add_field(Hasher *hasher, const char *text);
 Digest hasher_finish(Hasher *hasher);
 
 Digest digest_of(const void *data, size_t size);
+Digest digest_of_string(const char *text);
 Digest digest_of_bytes(GBytes *bytes);
 /* The digest that a text has with LF line ends, which git's conversions do not change. `raw` is
  * that of `bytes` as they are, and the answer for a binary file. */

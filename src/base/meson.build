@@ -14,4 +14,5 @@ library_sources += files(
   'secrets.c',
   'text.c',
   'workspace.c',
+  'write.c',
 )

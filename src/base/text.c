@@ -200,6 +200,20 @@ text_hash(gconstpointer text)
     return (guint)XXH3_64bits(text, strlen(text));
 }
 
+GPtrArray *
+sorted_keys(GHashTable *table)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    GHashTableIter each;
+    gpointer key = NULL;
+
+    g_hash_table_iter_init(&each, table);
+    while (g_hash_table_iter_next(&each, &key, NULL))
+        g_ptr_array_add(keys, key);
+    strings_sort(keys);
+    return keys;
+}
+
 bool
 comma_list_contains(const char *list, const char *word)
 {
@@ -235,6 +249,12 @@ string_replace_all(GString *text, const char *old, const char *new)
         rest = slice_after(rest, passed);
     }
     string_append_slice(text, rest);
+}
+
+bool
+text_is_hex(const char *text)
+{
+    return text[strspn(text, G_CSET_DIGITS "abcdef")] == '\0';
 }
 
 void

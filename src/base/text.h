@@ -65,6 +65,9 @@ length_of(const GPtrArray *array)
     return array == NULL ? 0 : array->len;
 }
 
+/* The keys of a table of strings, in order. They still belong to the table. */
+GPtrArray *sorted_keys(GHashTable *table);
+
 /* Whether `word` is in a list such as "claude,codex", which may be NULL. */
 bool comma_list_contains(const char *list, const char *word);
 
@@ -78,6 +81,8 @@ text_is_empty(const char *text)
 {
     return text == NULL || *text == '\0';
 }
+
+bool text_is_hex(const char *text); /* Lower-case digits only, or none. */
 
 /* Frees `*field` and puts a copy of `text` there. That may be NULL, or a part of the old value. */
 void text_set(char **field, const char *text);

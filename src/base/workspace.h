@@ -6,7 +6,8 @@
 #include "base/notes.h"
 
 #define OWN_FOLDER ".openpackage"
-#define MANIFEST_PATH OWN_FOLDER "/openpackage.yml"
+#define MANIFEST_NAME "openpackage.yml"
+#define MANIFEST_PATH OWN_FOLDER "/" MANIFEST_NAME
 #define LOCK_PATH OWN_FOLDER "/outfit.lock"
 #define RECEIPT_PATH OWN_FOLDER "/outfit.receipt"
 #define PLUGINS_PATH OWN_FOLDER "/plugins"

@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "base/write.h"
 #include "cli/inspect.h"
 #include "cli/print.h"
 #include "doc/document.h"
@@ -84,19 +85,14 @@ static bool
 save_report(const Invocation *call, const char *name, GError **error)
 {
     g_autofree char *path = g_canonicalize_filename(name, call->workspace->cwd);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GString) text = document_text(FORMAT_JSON, call->data);
 
     if (!check_destination(call->workspace, path, error))
         return false;
     if (call->workspace->dry_run)
         return true;
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_errno(error, "create", folder);
-    document_write(FORMAT_JSON, call->data, text);
-    return g_file_set_contents(path, text->str, (gssize)text->len, &failure) ||
-           fail(error, E_IO, "%s", failure->message);
+    return make_parent_folders(path, 0777, error) &&
+           file_write(path, slice_of_string(text), G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
 static void

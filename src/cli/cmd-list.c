@@ -42,27 +42,13 @@ claims_of(const Listing *listing, const Owner *owner)
 }
 
 static GPtrArray *
-sorted_members(GHashTable *set)
-{
-    GPtrArray *names = g_ptr_array_new();
-    GHashTableIter each;
-    gpointer name = NULL;
-
-    g_hash_table_iter_init(&each, set);
-    while (g_hash_table_iter_next(&each, &name, NULL))
-        g_ptr_array_add(names, name);
-    strings_sort(names);
-    return names;
-}
-
-static GPtrArray *
 paths_of(const GPtrArray *claims)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
 
     for (guint i = 0; i < claims->len; i++)
         g_hash_table_add(paths, (gpointer)((const Claim *)claims->pdata[i])->path);
-    return sorted_members(paths);
+    return sorted_keys(paths);
 }
 
 static char *
@@ -92,7 +78,7 @@ describe_in_json(const Listing *listing, const Owner *owner, const Census *censu
 {
     const LockEntry *entry = lock_find(listing->project->lock, owner->name);
     g_autoptr(GPtrArray) ids = strings_new();
-    g_autoptr(GPtrArray) items = sorted_members(census->items);
+    g_autoptr(GPtrArray) items = sorted_keys(census->items);
 
     node_set_string(node, "name", owner->name);
     if (entry != NULL) {
@@ -111,12 +97,10 @@ static void
 list_owner(const Listing *listing, const Owner *owner, Node *node)
 {
     const Invocation *call = listing->call;
-    const LockEntry *entry = lock_find(listing->project->lock, owner->name);
     g_autoptr(GPtrArray) claims = claims_of(listing, owner);
     g_auto(Census) census = census_of_claims(claims);
     g_autoptr(Node) tokens = owner_tokens(owner);
-    g_autofree char *title =
-        entry == NULL ? g_strdup(owner_title(owner->name)) : entry_title(entry);
+    g_autofree char *title = project_title_of(listing->project, owner->name);
     g_autofree char *contents = census_describe(&census);
     g_autofree char *bill = describe_bill(tokens, listing->platform_ids);
     const char *state =
@@ -131,7 +115,7 @@ list_owner(const Listing *listing, const Owner *owner, Node *node)
         return;
     }
     bool files = option_given(call, "files");
-    g_autoptr(GPtrArray) names = files ? paths_of(claims) : sorted_members(census.items);
+    g_autoptr(GPtrArray) names = files ? paths_of(claims) : sorted_keys(census.items);
     if (files)
         node_set(node, "files", node_new_strings(names));
     print_part(call, STYLE_BOLD, "%s", title);

@@ -1,5 +1,6 @@
 #include "cli/print.h"
 #include "installer/opkg/takeover.h"
+#include "installer/packages/project.h"
 #include "package/resolve.h"
 
 #define SHORT_REVISION 7
@@ -8,11 +9,9 @@
 static char *
 describe_pin(const LockEntry *entry)
 {
-    if (entry->revision == NULL || g_strcmp0(entry->version, entry->revision) == 0)
-        return g_strdup(entry->version == NULL ? "" : entry->version);
-    if (entry->version == NULL)
+    if (entry->version == NULL && entry->revision != NULL)
         return g_strndup(entry->revision, SHORT_REVISION);
-    return g_strdup_printf("%s (%.*s)", entry->version, SHORT_REVISION, entry->revision);
+    return entry_release(entry);
 }
 
 static Node *

@@ -54,7 +54,7 @@ show_packages(Invocation *call, const Project *project, const Health *health)
     for (guint i = 0; i < health->owners->len; i++) {
         const char *name = health->owners->pdata[i];
         const LockEntry *entry = lock_find(project->lock, name);
-        g_autofree char *title = entry == NULL ? g_strdup(owner_title(name)) : entry_title(entry);
+        g_autofree char *title = project_title_of(project, name);
         State state = health_state(health, name);
         Node *node = node_append(list, node_new_map());
 

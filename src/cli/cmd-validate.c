@@ -77,7 +77,7 @@ check_workspace(const Invocation *call, const char *root, const char *folder, Ch
     g_autofree char *own = path_join(root, OWN_FOLDER);
     g_autoptr(Tree) tree = tree_open_folder(folder, NULL);
     bool is_package = tree != NULL && !g_str_equal(folder, own) &&
-                      (package_has_manifest(tree, "") || tree_find(tree, "SKILL.md") != NULL);
+                      (package_has_manifest(tree, "") || tree_find(tree, SKILL_FILE) != NULL);
 
     return (fs_stamp_target(AT_FDCWD, own).type != FS_FOLDER ||
             check_package(call, own, checked, error)) &&

@@ -17,8 +17,7 @@ explain(Invocation *call, const Project *project, const Claim *claim, const char
     const char *owner = claim->from.owner;
     const LockEntry *locked = lock_find(project->lock, owner);
     g_autofree char *title = g_str_equal(owner, OUTFIT_ITSELF) ? g_strdup("outfit itself")
-                             : locked != NULL                  ? entry_title(locked)
-                                                               : g_strdup(owner_title(owner));
+                                                               : project_title_of(project, owner);
     g_autofree char *place = claim_describe(claim);
     g_autoptr(Table) table = table_new();
     Node *entry = claim_to_json(list, claim);

@@ -196,9 +196,7 @@ file_notes(const Invocation *call)
         }
         if (note->level == NOTE_WARNING || !node_is(call->data, NODE_MAP))
             continue;
-        Node *list = node_get(call->data, key);
-        node_append(list == NULL ? node_set(call->data, key, node_new_list()) : list,
-                    note_to_node(note));
+        node_append(node_ensure(call->data, key, NODE_LIST), note_to_node(note));
     }
     return warnings;
 }

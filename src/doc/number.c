@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 static guint
 base_of(const char *digits)
 {
@@ -74,7 +72,7 @@ number_canonical(const char *text)
     char buffer[G_ASCII_DTOSTR_BUF_SIZE];
 
     /* A whole number may have more digits than a double holds. */
-    if (portable[strspn(portable, "-" DIGITS)] == '\0' || !number_is_finite(portable))
+    if (portable[strspn(portable, "-" G_CSET_DIGITS)] == '\0' || !number_is_finite(portable))
         return g_steal_pointer(&portable);
     return g_strdup(g_ascii_dtostr(buffer, sizeof buffer, g_ascii_strtod(portable, NULL)));
 }

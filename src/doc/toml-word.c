@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 static bool
 take(const char **at, const char *any_of)
 {
@@ -40,7 +38,7 @@ static bool
 is_number(const char *word)
 {
     static const char *const bases[][2] = {
-        {"0x", DIGITS "abcdefABCDEF"}, {"0o", "01234567"}, {"0b", "01"}};
+        {"0x", G_CSET_DIGITS "abcdefABCDEF"}, {"0o", "01234567"}, {"0b", "01"}};
     const char *at = word;
 
     for (size_t i = 0; i < G_N_ELEMENTS(bases); i++) {
@@ -52,15 +50,15 @@ is_number(const char *word)
     take(&at, "+-");
     if (g_str_equal(at, "inf") || g_str_equal(at, "nan"))
         return true;
-    if (!take(&at, "0") && !take_digits(&at, DIGITS))
+    if (!take(&at, "0") && !take_digits(&at, G_CSET_DIGITS))
         return false;
     if (*at == '\0')
         return fits_64_bits(word);
-    if (take(&at, ".") && !take_digits(&at, DIGITS))
+    if (take(&at, ".") && !take_digits(&at, G_CSET_DIGITS))
         return false;
     if (take(&at, "eE")) {
         take(&at, "+-");
-        if (!take_digits(&at, DIGITS))
+        if (!take_digits(&at, G_CSET_DIGITS))
             return false;
     }
     return *at == '\0';
@@ -105,7 +103,7 @@ take_time(const char **at)
     if (!take(at, "."))
         return true;
 
-    size_t fraction = strspn(*at, DIGITS);
+    size_t fraction = strspn(*at, G_CSET_DIGITS);
     *at += fraction;
     return fraction > 0;
 }

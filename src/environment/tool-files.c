@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "doc/document.h"
 
-#define SKILL_FILE "SKILL.md"
 #define DEEPEST_FOLDER 8
 
 typedef struct {

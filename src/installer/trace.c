@@ -40,7 +40,7 @@ random_id(guint length)
 static bool
 is_hex(const char *text, size_t length)
 {
-    return strlen(text) == length && strspn(text, "0123456789abcdef") == length;
+    return strlen(text) == length && text_is_hex(text);
 }
 
 static bool

@@ -90,7 +90,7 @@ address_for_lock(const Source *source)
 
     if (source->kind != SOURCE_PATH || *text != '/')
         return g_steal_pointer(&text);
-    Digest digest = digest_of(text, strlen(text));
+    Digest digest = digest_of_string(text);
     return g_strdup_printf("local:%.*s", SHORT_DIGEST, digest_hex(&digest).text);
 }
 

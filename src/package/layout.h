@@ -6,7 +6,6 @@
 
 #define EMBEDDED_FOLDER "packages"
 #define ROOT_FOLDER "root"
-#define SKILL_FILE "SKILL.md"
 
 /* A folder whose files are items of one kind. */
 typedef struct {

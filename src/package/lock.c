@@ -165,13 +165,13 @@ write_text(GString *out, const LockEntry *entry, const char *key, const char *te
 static void
 write_renames(GString *out, const LockEntry *entry)
 {
-    g_autoptr(GList) ids = g_list_sort(g_hash_table_get_keys(entry->renames), (GCompareFunc)strcmp);
+    g_autoptr(GPtrArray) ids = sorted_keys(entry->renames);
 
-    for (const GList *id = ids; id != NULL; id = id->next) {
+    for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Node) pair = node_new_list();
 
-        node_append(pair, node_new_string(id->data));
-        node_append(pair, node_new_string(g_hash_table_lookup(entry->renames, id->data)));
+        node_append(pair, node_new_string(ids->pdata[i]));
+        node_append(pair, node_new_string(g_hash_table_lookup(entry->renames, ids->pdata[i])));
         write_value(out, entry, "rename", pair);
     }
 }

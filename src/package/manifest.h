@@ -3,8 +3,6 @@
 
 #include "package/dependency.h"
 
-#define MANIFEST_NAME "openpackage.yml"
-
 typedef struct {
     char *name; /* These three may be NULL. */
     char *version;

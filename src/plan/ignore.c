@@ -158,13 +158,8 @@ write_body(const Plan *plan)
     g_autoptr(GHashTable) before =
         patterns_for(ledger_claims(ledger, NULL), ledger_ignores_outputs(ledger));
     g_autoptr(GPtrArray) found = read_lines(ledger);
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    GHashTableIter iter;
+    g_autoptr(GPtrArray) lines = sorted_keys(now);
 
-    g_hash_table_iter_init(&iter, now);
-    for (gpointer pattern; g_hash_table_iter_next(&iter, &pattern, NULL);)
-        g_ptr_array_add(lines, pattern);
-    strings_sort(lines);
     for (guint i = 0; i < found->len; i++) {
         if (!g_hash_table_contains(now, found->pdata[i]) &&
             !g_hash_table_contains(before, found->pdata[i]))

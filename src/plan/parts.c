@@ -146,7 +146,7 @@ merge_section(Editor *editor, Slot *slot, GBytes *body)
         merge_text(&(Versions){"", base, local, incoming}, markers, &conflict);
 
     const char *result = patch_set_section(&editor->patch, last->address, merged);
-    Digest digest = digest_of(result, strlen(result));
+    Digest digest = digest_of_string(result);
     slot_merged(editor->plan, slot, &digest, conflict,
                 conflict && markers && !g_bytes_equal(merged, local));
 }

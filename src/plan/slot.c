@@ -17,7 +17,7 @@ want_new(const Output *output, const char *name)
         g_autofree char *body = section_normalize(markers_of_path(name), slice_of(output->text));
 
         want->address = g_strdup(output->section);
-        want->claim.digest = digest_of(body, strlen(body));
+        want->claim.digest = digest_of_string(body);
         want->content = content_new_take(g_string_new(body));
     } else if (output->kind != OUTPUT_FOLDER) {
         GString *json = g_string_new(NULL);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "platform/kind.h"
 #include "state/found.h"
 #include "state/ledger-private.h"
 
 #define IGNORE_PATH ".gitignore"
-#define SKILL_FILE "SKILL.md"
 
 typedef struct {
     char *path;

@@ -3,6 +3,11 @@
 
 #include <stdbool.h>
 
+#define SKILL_FILE "SKILL.md"
+
+/* In an item's header: by platform, the keys that are for that tool alone. */
+#define OVERRIDES_KEY "openpackage"
+
 typedef enum {
     KIND_RULE,
     KIND_COMMAND,

@@ -5,11 +5,10 @@
 #include "doc/document.h"
 #include "platform/jsonpath.h"
 #include "platform/keypath.h"
+#include "platform/kind.h"
 #include "platform/markdown.h"
 #include "platform/operator.h"
 #include "platform/pipe.h"
-
-#define OVERRIDES_KEY "openpackage"
 
 bool
 transform_changes_content(const Node *flow)

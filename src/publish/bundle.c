@@ -42,7 +42,7 @@ bundle_stem(const Bundle *bundle)
 static bool
 has_manifest(const char *folder)
 {
-    g_autofree char *path = path_join(folder, PACKAGE_MANIFEST);
+    g_autofree char *path = path_join(folder, MANIFEST_NAME);
 
     return fs_stamp_target(AT_FDCWD, path).type == FS_FILE;
 }
@@ -66,7 +66,7 @@ find_folder(const Workspace *workspace, const char *spec, GError **error)
             return g_strdup(places->pdata[i]);
     }
     fail(error, E_NOT_FOUND,
-         "%s is not a package: it has no " PACKAGE_MANIFEST "\nTo make one, run outfit new.",
+         "%s is not a package: it has no " MANIFEST_NAME "\nTo make one, run outfit new.",
          spec == NULL ? "this folder" : spec);
     return NULL;
 }
@@ -75,8 +75,8 @@ static Bundle *
 bundle_new(Tree *tree, const char *shown, GError **error)
 {
     g_autoptr(Bundle) bundle = g_new0(Bundle, 1);
-    g_autofree char *path = path_join(shown, PACKAGE_MANIFEST);
-    g_autoptr(GBytes) text = tree_read(tree, PACKAGE_MANIFEST, LIMIT_CONFIG_BYTES, error);
+    g_autofree char *path = path_join(shown, MANIFEST_NAME);
+    g_autoptr(GBytes) text = tree_read(tree, MANIFEST_NAME, LIMIT_CONFIG_BYTES, error);
 
     bundle->folder = g_strdup(shown);
     bundle->files = g_ptr_array_new_with_free_func((GDestroyNotify)asset_free);
@@ -130,7 +130,7 @@ stays_behind(const Gathering *gathering, const TreeEntry *entry)
         g_str_has_prefix(entry->name, gathering->stem) ? entry->name + strlen(gathering->stem) : "";
     bool was_packed = g_str_equal(tail, "-claude-plugin") || g_pattern_match_simple("-*.tgz", tail);
 
-    if (g_str_equal(entry->path, PACKAGE_MANIFEST))
+    if (g_str_equal(entry->path, MANIFEST_NAME))
         return false;
     if (g_str_equal(entry->path, "packages"))
         return !depends_on(gathering->bundle, entry->path);
@@ -203,7 +203,7 @@ drop_secrets(Bundle *bundle, const Gathering *gathering, GError **error)
         if (!g_hash_table_contains(gathering->secrets, file->content) &&
             !holds_private_key(slice_of_bytes(bytes))) {
             i++;
-        } else if (g_str_equal(file->path, PACKAGE_MANIFEST)) {
+        } else if (g_str_equal(file->path, MANIFEST_NAME)) {
             return fail_at(error, E_UNSAFE, file->path, 0, "this file holds a private key");
         } else {
             warn_of_secret(gathering, file->path);
@@ -221,7 +221,7 @@ check_urls(const Bundle *bundle, GError **error)
         g_autofree char *public_location = url_without_secrets(dependency->source->location);
 
         if (!g_str_equal(public_location, dependency->source->location))
-            return fail_at(error, E_UNSAFE, PACKAGE_MANIFEST, dependency->line,
+            return fail_at(error, E_UNSAFE, MANIFEST_NAME, dependency->line,
                            "the URL of %s holds a password or a token\nTake it out.",
                            dependency->name);
     }
@@ -279,7 +279,7 @@ bundle_set(Bundle *bundle, const char *key, Node *value, GError **error)
     for (guint i = 0; i < bundle->files->len; i++) {
         Asset *file = bundle->files->pdata[i];
 
-        if (g_str_equal(file->path, PACKAGE_MANIFEST)) {
+        if (g_str_equal(file->path, MANIFEST_NAME)) {
             content_unref(file->content);
             file->content = content_new(bundle->manifest->text);
         }
@@ -305,7 +305,7 @@ bundle_narrow(Bundle *bundle, const GPtrArray *paths, GError **error)
                         (const char *)paths->pdata[i]);
     }
     for (guint i = bundle->files->len; i-- > 0;) {
-        if (!kept[i] && !g_str_equal(((Asset *)bundle->files->pdata[i])->path, PACKAGE_MANIFEST))
+        if (!kept[i] && !g_str_equal(((Asset *)bundle->files->pdata[i])->path, MANIFEST_NAME))
             g_ptr_array_remove_index(bundle->files, i);
     }
     return bundle_set(bundle, "partial", node_new_bool(true), error);
@@ -325,7 +325,7 @@ bool
 bundle_check_publishable(const Bundle *bundle, GError **error)
 {
     const Manifest *manifest = bundle->manifest;
-    g_autofree char *path = path_join(bundle->folder, PACKAGE_MANIFEST);
+    g_autofree char *path = path_join(bundle->folder, MANIFEST_NAME);
 
     if (manifest->version == NULL)
         return fail_at(error, E_INVALID, path, 0,

@@ -4,7 +4,6 @@
 #include "dialect/item.h"
 #include "package/manifest.h"
 
-#define PACKAGE_MANIFEST "openpackage.yml"
 #define PACKAGES_PATH OWN_FOLDER "/packages"
 
 typedef struct {

@@ -217,7 +217,7 @@ add_other_files(Plugin *plugin, const Bundle *bundle)
         const Asset *file = bundle->files->pdata[i];
 
         if (g_hash_table_contains(plugin->consumed, file->path) ||
-            g_str_equal(file->path, PACKAGE_MANIFEST) || path_below(file->path, ".claude-plugin"))
+            g_str_equal(file->path, MANIFEST_NAME) || path_below(file->path, ".claude-plugin"))
             continue;
         if (!add_file(plugin, file->path, file->content, file->executable))
             notes_add(plugin->notes, NOTE_LOSS, UNIVERSAL_FORM, file->path,

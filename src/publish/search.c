@@ -37,7 +37,7 @@ package_names(const char *shelf)
 static Node *
 read_manifest(const Workspace *workspace, const char *folder)
 {
-    g_autofree char *path = path_join(folder, PACKAGE_MANIFEST);
+    g_autofree char *path = path_join(folder, MANIFEST_NAME);
     g_autoptr(GBytes) text = fs_read(path, LIMIT_CONFIG_BYTES, NULL);
     g_autoptr(GError) problem = NULL;
     Node *manifest =

@@ -2,8 +2,8 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "base/write.h"
 #include "doc/document.h"
-#include "source/cache.h"
 #include "source/unpack.h"
 
 #include <archive.h>
@@ -72,21 +72,10 @@ tarball_of(const GPtrArray *files, const char *wrapper, GError **error)
 }
 
 static bool
-make_parent(const char *path, GError **error)
-{
-    g_autofree char *parent = path_parent(path);
-
-    return g_mkdir_with_parents(parent, 0777) == 0 || fail_errno(error, "make the folder", parent);
-}
-
-static bool
 put_file(const char *path, GBytes *bytes, GFileSetContentsFlags flags, int mode, GError **error)
 {
-    Slice data = slice_of_bytes(bytes);
-
-    return make_parent(path, error) &&
-           (g_file_set_contents_full(path, data.data, (gssize)data.size, flags, mode, error) ||
-            error_wrap(error, E_IO));
+    return make_parent_folders(path, 0777, error) &&
+           file_write(path, slice_of_bytes(bytes), flags, mode, error);
 }
 
 bool
@@ -104,12 +93,8 @@ static Scratch *
 scratch_beside(const char *path, GError **error)
 {
     g_autofree char *parent = path_parent(path);
-    g_autofree char *scratch = path_join(parent, ".outfit-XXXXXX");
 
-    if (!make_parent(path, error) ||
-        !(g_mkdtemp(scratch) != NULL || fail_errno(error, "write in", parent)))
-        return NULL;
-    return g_steal_pointer(&scratch);
+    return make_parent_folders(path, 0777, error) ? scratch_new(parent, ".outfit-", error) : NULL;
 }
 
 bool
@@ -151,8 +136,7 @@ remove_folder(const char *path, GError **error)
 void
 add_json_file(GPtrArray *files, const char *path, const Node *document)
 {
-    GString *text = document_text(FORMAT_JSON, document);
+    g_autoptr(Content) content = content_new_take(document_text(FORMAT_JSON, document));
 
-    g_autoptr(Content) content = content_new_take(text);
     g_ptr_array_add(files, asset_new(path, content, false));
 }

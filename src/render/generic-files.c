@@ -4,10 +4,9 @@
 #include "base/text.h"
 #include "dialect/prose.h"
 #include "dialect/setting.h"
+#include "package/layout.h"
 #include "render/selection.h"
 #include "render/settings-output.h"
-
-#define ROOT_FOLDER "root"
 
 struct Offers {
     const RenderJob *job;
@@ -102,7 +101,7 @@ offer_prose(Offers *offers, const Item *item)
                     g_str_has_suffix(item->path, ".md") &&
                     !g_str_has_suffix(item->path, ".agent.md");
     char *path =
-        in_place ? g_strdup(item->path) : universal_path(item->kind, item->name, "SKILL.md");
+        in_place ? g_strdup(item->path) : universal_path(item->kind, item->name, SKILL_FILE);
     Content *content = item->prose->toml ? prose_write_universal(item) : content_ref(item->content);
 
     g_ptr_array_add(offers->of_prose, add_offer(offers, (Offer){path, g_strdup(item->path), item,

@@ -52,7 +52,7 @@ installed_path(const Piece *piece, const Copy *copy, const char *rest)
 {
     if (copy->shape != SHAPE_SKILL)
         return g_strdup(copy->path);
-    return path_join(copy->path, piece->item->kind == KIND_SKILL ? rest : "SKILL.md");
+    return path_join(copy->path, piece->item->kind == KIND_SKILL ? rest : SKILL_FILE);
 }
 
 static void

@@ -7,8 +7,6 @@
 #include "render/snippets.h"
 #include "render/support.h"
 
-#define SKILL_FILE "SKILL.md"
-
 typedef struct {
     Piece *piece;
     Linked body;      /* With the plugin's root filled in. */

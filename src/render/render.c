@@ -38,7 +38,7 @@ render_skill_name(const char *name, const char *suffix)
     size_t room = LONGEST_SKILL_NAME - strlen(suffix);
 
     if (*slug == '\0') {
-        Digest digest = digest_of(name, strlen(name));
+        Digest digest = digest_of_string(name);
 
         return g_strdup_printf("skill-%.8s%s", digest_hex(&digest).text, suffix);
     }

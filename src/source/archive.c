@@ -17,7 +17,8 @@ archive_save(Fetch *fetch, HttpRequest request, GError **error)
 {
     g_auto(HttpResponse) response = {0};
 
-    if (fetch->scratch == NULL && (fetch->scratch = scratch_new(fetch->workspace, error)) == NULL)
+    if (fetch->scratch == NULL &&
+        (fetch->scratch = cache_scratch_new(fetch->workspace, error)) == NULL)
         return NULL;
     g_autofree char *path = path_join(fetch->scratch, SAVED_NAME);
     request.url = fetch->url;

@@ -14,7 +14,7 @@
 char *
 cache_path(const Workspace *workspace, const char *shelf, const char *key)
 {
-    Digest digest = digest_of(key, strlen(key));
+    Digest digest = digest_of_string(key);
 
     return g_strdup_printf("%s/%s/%.32s", workspace->cache, shelf, digest_hex(&digest).text);
 }
@@ -45,37 +45,14 @@ sweep_scratch(const char *parent)
 }
 
 Scratch *
-scratch_new(const Workspace *workspace, GError **error)
+cache_scratch_new(const Workspace *workspace, GError **error)
 {
     g_autofree char *parent = path_join(workspace->cache, "tmp");
-    g_autofree char *path = path_join(parent, "XXXXXX");
 
     if (!cache_make_folder(parent, error))
         return NULL;
     sweep_scratch(parent);
-    if (g_mkdtemp(path) == NULL) {
-        fail_errno(error, "make a folder in", parent);
-        return NULL;
-    }
-    return g_steal_pointer(&path);
-}
-
-void
-scratch_free(Scratch *scratch)
-{
-    if (scratch != NULL)
-        fs_remove_tree(scratch, NULL);
-    g_free(scratch);
-}
-
-bool
-scratch_write(const Scratch *scratch, const char *name, const char *text, gssize size,
-              GError **error)
-{
-    g_autofree char *path = path_join(scratch, name);
-
-    return g_file_set_contents_full(path, text, size, G_FILE_SET_CONTENTS_NONE, 0600, error) ||
-           error_wrap(error, E_IO);
+    return scratch_new(parent, "", error);
 }
 
 /* An answer is stored behind its own digest. */
@@ -84,11 +61,11 @@ cache_remember(const Workspace *workspace, const char *question, const char *ans
 {
     g_autofree char *path = cache_path(workspace, ANSWERS, question);
     g_autofree char *folder = path_parent(path);
-    Digest digest = digest_of(answer, strlen(answer));
+    Digest digest = digest_of_string(answer);
     g_autofree char *text = g_strconcat(digest_hex(&digest).text, answer, NULL);
 
     if (cache_make_folder(folder, NULL))
-        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        file_write(path, slice_of(text), G_FILE_SET_CONTENTS_NONE, 0600, NULL);
 }
 
 char *

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/workspace.h"
+#include "base/write.h"
 
 /* The path for `key` on one shelf of the cache. Creates nothing. */
 char *cache_path(const Workspace *workspace, const char *shelf, const char *key);
@@ -9,16 +10,8 @@ char *cache_path(const Workspace *workspace, const char *shelf, const char *key)
 /* Makes a folder in the cache, with its parents, for this user alone. */
 bool cache_make_folder(const char *path, GError **error);
 
-/* The path of a private folder, which goes with its content when it is freed. */
-typedef char Scratch;
-
-Scratch *scratch_new(const Workspace *workspace, GError **error);
-void scratch_free(Scratch *scratch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
-
-/* Writes `text` to a new file in `scratch`. */
-bool scratch_write(const Scratch *scratch, const char *name, const char *text, gssize size,
-                   GError **error);
+/* A scratch folder on the file system of the cache. */
+Scratch *cache_scratch_new(const Workspace *workspace, GError **error);
 
 /* Keeps the last answer to `question`. A server's is for --offline alone. */
 void cache_remember(const Workspace *workspace, const char *question, const char *answer);

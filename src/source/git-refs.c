@@ -8,22 +8,15 @@
 
 #include <string.h>
 
-#define HEX "0123456789abcdef"
 #define TAGS "refs/tags/"
 #define SHORTEST_COMMIT 7
 
 typedef GHashTable Refs; /* A ref's full name to its commit. */
 
-static bool
-is_hex(const char *text)
-{
-    return text[strspn(text, HEX)] == '\0';
-}
-
 bool
 git_is_commit(const char *text)
 {
-    return is_hex(text) && (strlen(text) == 40 || strlen(text) == 64);
+    return text_is_hex(text) && (strlen(text) == 40 || strlen(text) == 64);
 }
 
 /* Runs a git command that tells about the remote. Offline, its last
@@ -170,7 +163,7 @@ git_resolve(Fetch *fetch, GError **error)
         fetch->revision = g_strdup(find_ref(refs, name));
         return true;
     }
-    if (is_hex(lower) && strlen(lower) >= SHORTEST_COMMIT)
+    if (text_is_hex(lower) && strlen(lower) >= SHORTEST_COMMIT)
         return expand_commit(fetch, lower, error);
     if (fetch->source->ref == NULL)
         return fail(error, E_NOT_FOUND, "%s has no commit on its default branch\nName one: %s#REF",

@@ -71,7 +71,7 @@ repository_config(const Fetch *fetch)
 Scratch *
 git_repository_new(const Fetch *fetch, GError **error)
 {
-    g_autoptr(Scratch) repository = scratch_new(fetch->workspace, error);
+    g_autoptr(Scratch) repository = cache_scratch_new(fetch->workspace, error);
 
     if (repository == NULL)
         return NULL;
@@ -79,8 +79,8 @@ git_repository_new(const Fetch *fetch, GError **error)
     g_autofree char *refs = path_join(repository, "refs");
     g_autofree char *config = repository_config(fetch);
     if (!cache_make_folder(objects, error) || !cache_make_folder(refs, error) ||
-        !scratch_write(repository, "HEAD", "ref: refs/heads/main\n", -1, error) ||
-        !scratch_write(repository, "config", config, -1, error))
+        !scratch_write(repository, "HEAD", slice_of("ref: refs/heads/main\n"), error) ||
+        !scratch_write(repository, "config", slice_of(config), error))
         return NULL;
     return g_steal_pointer(&repository);
 }

@@ -271,9 +271,9 @@ http_send(const Workspace *workspace, const HttpRequest *request, HttpResponse *
     if (request->body == NULL)
         return follow(request, NULL, response, error);
 
-    g_autoptr(Scratch) scratch = scratch_new(workspace, error);
+    g_autoptr(Scratch) scratch = cache_scratch_new(workspace, error);
     Slice body = slice_of_bytes(request->body);
-    if (scratch == NULL || !scratch_write(scratch, "body", body.data, (gssize)body.size, error))
+    if (scratch == NULL || !scratch_write(scratch, "body", body, error))
         return false;
     g_autofree char *body_file = path_join(scratch, "body");
     return follow(request, body_file, response, error);

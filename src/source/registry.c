@@ -22,7 +22,7 @@ bool
 registry_local_has(const Workspace *workspace, const char *name, const char *version)
 {
     g_autofree char *folder = registry_local_folder(workspace, name, version);
-    g_autofree char *path = path_join(folder, "openpackage.yml");
+    g_autofree char *path = path_join(folder, MANIFEST_NAME);
     g_autoptr(GBytes) text = fs_read(path, LIMIT_CONFIG_BYTES, NULL);
 
     if (text == NULL)

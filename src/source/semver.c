@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define IDENTIFIER DIGITS "-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define IDENTIFIER G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z "-"
 #define SPACE " \t"
 #define MAX_DIGITS 16
 
@@ -37,7 +36,7 @@ read_identifiers(const char **at, bool allow_leading_zero, Slice *identifiers)
     identifiers->data = *at;
     do {
         size_t size = strspn(*at, IDENTIFIER);
-        bool padded = size > 1 && **at == '0' && strspn(*at, DIGITS) == size;
+        bool padded = size > 1 && **at == '0' && strspn(*at, G_CSET_DIGITS) == size;
 
         if (size == 0 || (padded && !allow_leading_zero))
             return false;
@@ -56,7 +55,7 @@ read_version(const char **at, Version *version)
     *version = (Version){0};
     skip(at, "v");
     do {
-        size_t digits = strspn(*at, DIGITS);
+        size_t digits = strspn(*at, G_CSET_DIGITS);
 
         if (digits == 0 && !skip(at, "x") && !skip(at, "X") && !skip(at, "*"))
             return false;
@@ -97,8 +96,8 @@ next_identifier(Slice *rest)
 static int
 compare_identifiers(Slice a, Slice b)
 {
-    bool a_is_number = strspn(a.data, DIGITS) == a.size;
-    bool b_is_number = strspn(b.data, DIGITS) == b.size;
+    bool a_is_number = strspn(a.data, G_CSET_DIGITS) == a.size;
+    bool b_is_number = strspn(b.data, G_CSET_DIGITS) == b.size;
 
     if (a_is_number != b_is_number)
         return a_is_number ? -1 : 1;

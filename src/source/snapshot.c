@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/write.h"
 #include "source/cache.h"
 
 #include <errno.h>
@@ -306,15 +307,13 @@ snapshot_commit(SnapshotWriter *writer, GError **error)
     g_array_sort_with_data(snapshot->records, compare_records, snapshot);
     g_string_append_len(index, snapshot->records->data, (gssize)(header.count * sizeof(Record)));
     g_string_append_len(index, snapshot->strings->str, (gssize)snapshot->strings->len);
-    header.checksum = index_checksum((Slice){index->str, index->len});
+    header.checksum = index_checksum(slice_of_string(index));
     memcpy(index->str, &header, sizeof header);
 
-    if (!g_file_set_contents_full(
-            writer->index_path, index->str, (gssize)index->len,
-            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, error)) {
-        error_wrap(error, E_IO);
+    if (!file_write(writer->index_path, slice_of_string(index),
+                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600,
+                    error))
         return NULL;
-    }
     writer->committed = writer->blob.offset;
     return g_steal_pointer(&writer->snapshot);
 }

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/workspace.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -213,7 +214,7 @@ is_wrapper(GHashTable *files, const char *folder)
 {
     static const char *const content[] = {"agents",  "commands", "hooks",  "instructions",
                                           "prompts", "rules",    "skills", NULL};
-    static const char *const manifests[] = {"openpackage.yml", ".claude-plugin/plugin.json",
+    static const char *const manifests[] = {MANIFEST_NAME, ".claude-plugin/plugin.json",
                                             ".claude-plugin/marketplace.json"};
 
     for (gsize i = 0; i < G_N_ELEMENTS(manifests); i++) {

@@ -223,7 +223,7 @@ find_section(const SharedFile *file, const char *name)
     if (section == NULL)
         return (Found){0};
     g_autofree char *body = section_normalize(markers_of_path(file->name), section->body);
-    Digest digest = digest_of(body, strlen(body));
+    Digest digest = digest_of_string(body);
     Found found = found_exactly(&digest);
     found.text = section->body;
     return found;

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/write.h"
 
 #include <string.h>
 
@@ -48,7 +49,7 @@ allow_outside(Fence *fence, const char *base, const char *name)
 static char *
 admissions_folder(const Workspace *workspace)
 {
-    Digest project = digest_of(workspace->root, strlen(workspace->root));
+    Digest project = digest_of_string(workspace->root);
 
     return g_build_filename(g_get_user_state_dir(), "outfit-admitted", digest_hex(&project).text,
                             NULL);
@@ -57,13 +58,12 @@ admissions_folder(const Workspace *workspace)
 bool
 fence_admit(const Workspace *workspace, const char *folder, GError **error)
 {
-    Digest name = digest_of(folder, strlen(folder));
+    Digest name = digest_of_string(folder);
     g_autofree char *admissions = admissions_folder(workspace);
     g_autofree char *path = path_join(admissions, digest_hex(&name).text);
 
-    if (g_mkdir_with_parents(admissions, 0700) != 0)
-        return fail_errno(error, "make the folder", admissions);
-    return g_file_set_contents(path, folder, -1, error) || error_wrap(error, E_IO);
+    return make_parent_folders(path, 0700, error) &&
+           file_write(path, slice_of(folder), G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
 }
 
 static void

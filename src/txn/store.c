@@ -61,7 +61,7 @@ store_name(const Folder *state)
 
     if (identity == NULL)
         return NULL;
-    Digest digest = digest_of(identity, strlen(identity));
+    Digest digest = digest_of_string(identity);
     return g_strndup(digest_hex(&digest).text, STORE_NAME_LENGTH);
 }
 

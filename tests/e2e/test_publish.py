@@ -81,6 +81,13 @@ def test_pack_refuses_what_is_no_package_or_holds_a_password(lab, ws):
     assert "password" in output and "hunter2" not in output
 
 
+def test_a_failed_write_has_only_outfits_own_error_code(lab, ws):
+    ws.write({"dist/kit-1.0.0.tgz/": None})
+    error = ws.json("pack", lab.package("kit", KIT), "--output", "dist", status=1)["error"]
+    assert error["code"] == "IO" and "kit-1.0.0.tgz" in error["message"]
+    assert "cause" not in error
+
+
 def test_a_claude_plugin_carries_every_kind(lab, ws):
     before = ws.snapshot()
     ws.run("pack", STARTER, "--format", "claude-plugin", "--dry-run")

@@ -94,7 +94,7 @@ take(Run *run, const char *path, const char *as_written)
     Claim claim = {.kind = OUTPUT_FILE, .path = path, .from.owner = OWNER};
 
     if (as_written != NULL)
-        claim.digest = digest_of(as_written, strlen(as_written));
+        claim.digest = digest_of_string(as_written);
     wish_take(run->wish, &claim);
 }
 

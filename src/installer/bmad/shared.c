@@ -157,7 +157,7 @@ settle_launcher(const Register *known, Node *launcher, GPtrArray *replaceable, W
     if (!is_right && (text != NULL || found != NULL))
         write_text(wish, path, found, text);
     if (text != NULL) {
-        digest = digest_of(text, strlen(text));
+        digest = digest_of_string(text);
         node_set_string(launcher, "written", digest_hex(&digest).text);
     }
 }

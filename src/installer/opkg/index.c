@@ -104,7 +104,7 @@ read_commit(const Node *node, const char *folder)
     /* A marketplace's commit is not that of a plugin which it lists from another repository. */
     if (whole != NULL && commit != NULL && g_str_has_prefix(whole, commit))
         commit = whole;
-    if (text_is_empty(commit) || commit[strspn(commit, "0123456789abcdef")] != '\0')
+    if (text_is_empty(commit) || !text_is_hex(commit))
         return NULL;
     return g_strdup(commit);
 }

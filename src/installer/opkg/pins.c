@@ -42,8 +42,7 @@ asks_for_the_same(const Pinning *pinning, const Estate *estate, const Source *so
     const char *in_url = url == NULL ? NULL : strchr(url, '#');
     const char *ref = in_url != NULL ? in_url + 1 : node_get_text(hint, "ref");
     bool names_one_commit =
-        source->ref != NULL && (semver_is_version(source->ref) ||
-                                source->ref[strspn(source->ref, "0123456789abcdef")] == '\0');
+        source->ref != NULL && (semver_is_version(source->ref) || text_is_hex(source->ref));
 
     return !names_one_commit && (ref == NULL || g_strcmp0(ref, source->ref) == 0);
 }

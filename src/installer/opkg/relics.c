@@ -232,7 +232,7 @@ survey_section(Estate *estate, const IndexTarget *target, GBytes *text, GError *
                         index_hash_matches(target->source_hash, slice_of(body)) ||
                         index_hash_matches(target->source_hash, slice_of(as_file));
         if (relic->intact)
-            relic->claim.digest = digest_of(body, strlen(body));
+            relic->claim.digest = digest_of_string(body);
     }
     return sections != NULL;
 }

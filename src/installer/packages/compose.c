@@ -148,15 +148,14 @@ static void
 note_renames(const Roster *roster, const Member *member)
 {
     const LockEntry *before = member->resolved->before;
-    g_autoptr(GList) items =
-        g_list_sort(g_hash_table_get_keys(member->job.renames), (GCompareFunc)strcmp);
+    g_autoptr(GPtrArray) items = sorted_keys(member->job.renames);
 
-    for (const GList *item = items; item != NULL; item = item->next) {
-        const char *name = g_hash_table_lookup(member->job.renames, item->data);
-        g_autofree char *subject = g_strdup_printf("%s as %s", (const char *)item->data, name);
+    for (guint i = 0; i < items->len; i++) {
+        const char *item = items->pdata[i];
+        const char *name = g_hash_table_lookup(member->job.renames, item);
+        g_autofree char *subject = g_strdup_printf("%s as %s", item, name);
 
-        if (before == NULL ||
-            g_strcmp0(g_hash_table_lookup(before->renames, item->data), name) != 0)
+        if (before == NULL || g_strcmp0(g_hash_table_lookup(before->renames, item), name) != 0)
             notes_add(member->job.notes, NOTE_INFO, NULL, subject, "renamed, as the name is taken");
     }
     notes_take(roster->project->workspace->notes, member->job.notes, member->name);

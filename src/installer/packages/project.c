@@ -76,6 +76,14 @@ entry_title(const LockEntry *entry)
     return g_strchomp(g_strconcat(owner_title(entry->name), " ", release, NULL));
 }
 
+char *
+project_title_of(const Project *project, const char *owner)
+{
+    const LockEntry *entry = lock_find(project->lock, owner);
+
+    return entry == NULL ? g_strdup(owner_title(owner)) : entry_title(entry);
+}
+
 bool
 owner_is_listed(const Owner *owner)
 {

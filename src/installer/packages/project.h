@@ -46,3 +46,6 @@ const char *owner_title(const char *name);
 /* "1.2.0 (44c9b2d)", or as much of it as the entry has. */
 char *entry_release(const LockEntry *entry);
 char *entry_title(const LockEntry *entry); /* The name in front of that. */
+
+/* The entry_title of an owner, or its owner_title if the lock has no entry for it. */
+char *project_title_of(const Project *project, const char *owner);

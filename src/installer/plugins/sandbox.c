@@ -1,14 +1,15 @@
 #include "installer/plugins/sandbox.h"
 
-#include "base/fs.h"
+#include "base/write.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define EXIT_CANNOT_RUN 126
 
 struct Sandbox {
     int rules;
-    char *scratch;
+    Scratch *scratch;
 };
 
 #if __has_include(<linux/landlock.h>)
@@ -83,7 +84,8 @@ sandbox_open(Sandbox **sandbox, GError **error)
     if (rights == 0)
         return true;
     *sandbox = g_new(Sandbox, 1);
-    **sandbox = (Sandbox){.rules = -1, .scratch = g_dir_make_tmp("outfit-detect-XXXXXX", NULL)};
+    **sandbox =
+        (Sandbox){.rules = -1, .scratch = scratch_new(g_get_tmp_dir(), "outfit-detect-", NULL)};
     return make_rules(*sandbox, rights) || fail_errno(error, "set up", "Landlock");
 }
 
@@ -94,9 +96,7 @@ sandbox_free(Sandbox *sandbox)
         return;
     if (sandbox->rules >= 0)
         close(sandbox->rules);
-    if (sandbox->scratch != NULL)
-        fs_remove_tree(sandbox->scratch, NULL);
-    g_free(sandbox->scratch);
+    scratch_free(sandbox->scratch);
     g_free(sandbox);
 }
 
