@@ -114,8 +114,7 @@ add_member(Summary *summary, const Member *member, const Owner *owner, Fate fate
     table_add(summary->table, FATES[fate].style, title, contents, bill, NULL);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         summary->of_kind[kind] += census.of_kind[kind];
-    for (guint i = 0; i < member->platform_ids->len; i++)
-        strings_add_once(summary->platform_ids, member->platform_ids->pdata[i]);
+    strings_add_missing(summary->platform_ids, member->platform_ids);
 }
 
 static void

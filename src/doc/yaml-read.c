@@ -5,8 +5,6 @@
 #include <string.h>
 #include <yaml.h>
 
-#define DIGITS "0123456789"
-
 /* What a node is charged against the expansion limit besides its text: roughly its memory. */
 #define NODE_COST 192
 
@@ -43,7 +41,7 @@ static bool
 is_number(const char *text)
 {
     if (g_str_has_prefix(text, "0x"))
-        return consists_of(text + 2, DIGITS "abcdefABCDEF");
+        return consists_of(text + 2, G_CSET_DIGITS "abcdefABCDEF");
     if (g_str_has_prefix(text, "0o"))
         return consists_of(text + 2, "01234567");
     if (is_one_of(text, ".nan", ".NaN", ".NAN"))
@@ -54,11 +52,11 @@ is_number(const char *text)
         return true;
     if (!g_ascii_isdigit(at[at[0] == '.']))
         return false;
-    at += strspn(at, DIGITS);
+    at += strspn(at, G_CSET_DIGITS);
     if (*at == '.')
-        at += 1 + strspn(at + 1, DIGITS);
+        at += 1 + strspn(at + 1, G_CSET_DIGITS);
     if (*at == 'e' || *at == 'E')
-        return consists_of(at + 1 + (at[1] == '-' || at[1] == '+'), DIGITS);
+        return consists_of(at + 1 + (at[1] == '-' || at[1] == '+'), G_CSET_DIGITS);
     return *at == '\0';
 }
 

@@ -50,9 +50,8 @@ finder_add(Finder *finder, Finding finding)
 
     if (!g_hash_table_add(finder->seen, g_strconcat(key, ":", finding.path, NULL)))
         return;
-    g_autofree char *name = finding.name != NULL
-                                ? g_strdup(finding.name)
-                                : g_strndup(file, strlen(file) - strlen(path_extension(file)));
+    g_autofree char *name =
+        finding.name != NULL ? g_strdup(finding.name) : path_without_extension(file);
     bool is_new = g_hash_table_add(finder->seen, g_strconcat(key, "/", name, NULL));
     if (!is_new && finder->repeats && finding.kind <= KIND_SKILL)
         return;

@@ -1,15 +1,10 @@
-/* A private folder outside the workspace, for handing texts to git's merge and diff. */
+/* A scratch folder outside the workspace, for handing texts to git's merge and diff. */
 #pragma once
 
 #include "base/process.h"
+#include "base/write.h"
 
-typedef struct Desk Desk;
-
-Desk *desk_new(GError **error);
-void desk_free(Desk *desk); /* Removes the folder. */
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Desk, desk_free)
-
-bool desk_write(Desk *desk, const char *name, GBytes *bytes, GError **error);
+Scratch *desk_new(GError **error);
 
 /* Runs git there, blind to any repository and to the user's settings. */
-bool desk_run(Desk *desk, const char *const *argv, ProcessResult *result, GError **error);
+bool desk_run(const Scratch *desk, const char *const *argv, ProcessResult *result, GError **error);

@@ -9,20 +9,20 @@
 
 /* Both sides are laid out as trees, "a" and "b", so that one git compares them all. */
 static bool
-add_side(Desk *desk, const char *side, const char *name, GBytes *text, GError **error)
+add_side(Scratch *desk, const char *side, const char *name, GBytes *text, GError **error)
 {
     g_autofree char *path = g_strconcat(side, "/", name, NULL);
 
     if (text == NULL || slice_is_binary(slice_of_bytes(text)))
-        return text == NULL || desk_write(desk, path, text, error);
+        return text == NULL || scratch_write(desk, path, slice_of_bytes(text), error);
     g_autoptr(GBytes) lines = text_with_line_ends(slice_of_bytes(text), "\n");
-    return desk_write(desk, path, lines, error);
+    return scratch_write(desk, path, slice_of_bytes(lines), error);
 }
 
-static Desk *
+static Scratch *
 trees_new(GError **error)
 {
-    g_autoptr(Desk) desk = desk_new(error);
+    g_autoptr(Scratch) desk = desk_new(error);
     g_autoptr(GBytes) nothing = g_bytes_new("", 0);
 
     if (desk == NULL || !add_side(desk, "a", ".same", nothing, error) ||
@@ -32,7 +32,7 @@ trees_new(GError **error)
 }
 
 static char *
-compare_trees(Desk *desk, GError **error)
+compare_trees(Scratch *desk, GError **error)
 {
     const char *argv[] = {"git",        "-c",          "core.quotePath=false", "diff",
                           "--no-index", "--no-prefix", "--no-renames",         "a",
@@ -56,7 +56,7 @@ compare_trees(Desk *desk, GError **error)
 }
 
 static bool
-add_change(const Plan *plan, Desk *desk, const Change *change, GError **error)
+add_change(const Plan *plan, Scratch *desk, const Change *change, GError **error)
 {
     g_autoptr(GBytes) before = NULL;
     g_autoptr(GBytes) after = NULL;
@@ -73,7 +73,7 @@ add_change(const Plan *plan, Desk *desk, const Change *change, GError **error)
 char *
 plan_diff(const Plan *plan, GError **error)
 {
-    g_autoptr(Desk) desk = trees_new(error);
+    g_autoptr(Scratch) desk = trees_new(error);
 
     for (guint i = 0; i < plan->changes->len && desk != NULL; i++) {
         const Change *change = plan->changes->pdata[i];
@@ -128,7 +128,7 @@ name_in_tree(const Claim *claim, GHashTable *taken)
 }
 
 static bool
-add_sighting(Ledger *ledger, Desk *desk, const Sighting *sighting, GBytes *written,
+add_sighting(Ledger *ledger, Scratch *desk, const Sighting *sighting, GBytes *written,
              const char *name, GError **error)
 {
     g_autoptr(GBytes) now = read_sighted(ledger, sighting);
@@ -151,7 +151,7 @@ drift_diff(Ledger *ledger, const GPtrArray *drifts, const Wish *wish, Notes *not
     g_autoptr(Sightings) seen = inspect_claims(ledger, claims);
     g_autoptr(Ancestors) ancestors = ancestors_new(ledger, wish);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Desk) desk = trees_new(error);
+    g_autoptr(Scratch) desk = trees_new(error);
     for (guint i = 0; i < seen->count && desk != NULL; i++) {
         const Sighting *sighting = &seen->list[i];
         const GError *problem = sighting->problem;

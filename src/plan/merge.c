@@ -60,13 +60,13 @@ merge_by_line(const Versions *versions, const char *resolution, bool *conflict)
 {
     static const char *const names[] = {"workspace", "base", "package"};
     GBytes *texts[] = {versions->local, versions->base, versions->incoming};
-    g_autoptr(Desk) desk = desk_new(NULL);
+    g_autoptr(Scratch) desk = desk_new(NULL);
     g_auto(ProcessResult) result = {0};
 
     for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(GBytes) text = text_with_line_ends(slice_of_bytes(texts[i]), "\n");
 
-        if (desk == NULL || !desk_write(desk, names[i], text, NULL))
+        if (desk == NULL || !scratch_write(desk, names[i], slice_of_bytes(text), NULL))
             return NULL;
     }
     const char *argv[] = {"git",    "merge-file", "-p",     resolution,
