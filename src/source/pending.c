@@ -4,12 +4,48 @@
 #include "base/path.h"
 #include "base/text.h"
 
+/* Every file of a tree is looked up, often, and realpath would read each folder above it anew. */
+typedef struct {
+    GMutex mutex;
+    GHashTable *by_given_path;
+} RealPaths;
+
 struct Pending {
     const Workspace *workspace;
     GPtrArray *writes;
     GHashTable *by_path; /* These two are keyed by real paths. */
     GHashTable *names;
+    RealPaths *real_paths;
 };
+
+static const char *
+resolve(GHashTable *known, const char *absolute_path)
+{
+    char *real = g_hash_table_lookup(known, absolute_path);
+    const char *name = path_name(absolute_path);
+
+    if (real != NULL)
+        return real;
+    if (name[strspn(name, ".")] == '\0' || fs_stamp(AT_FDCWD, absolute_path).type == FS_LINK) {
+        real = fs_real_path_to_be(absolute_path);
+    } else {
+        g_autofree char *parent = path_parent(absolute_path);
+
+        real = path_join(resolve(known, parent), name);
+    }
+    g_hash_table_insert(known, g_strdup(absolute_path), real);
+    return real;
+}
+
+/* As fs_real_path_to_be. The result belongs to `pending`. */
+static const char *
+real_path(const Pending *pending, const char *absolute_path)
+{
+    RealPaths *paths = pending->real_paths;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&paths->mutex);
+
+    return resolve(paths->by_given_path, absolute_path);
+}
 
 static void
 pending_write_free(PendingWrite *write)
@@ -31,7 +67,11 @@ pending_new(const Workspace *workspace)
         .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                        (GDestroyNotify)g_ptr_array_unref),
+        .real_paths = g_new0(RealPaths, 1),
     };
+    g_mutex_init(&pending->real_paths->mutex);
+    pending->real_paths->by_given_path =
+        g_hash_table_new_full(text_hash, g_str_equal, g_free, g_free);
     return pending;
 }
 
@@ -43,6 +83,9 @@ pending_free(Pending *pending)
     g_hash_table_unref(pending->names);
     g_hash_table_unref(pending->by_path);
     g_ptr_array_unref(pending->writes);
+    g_hash_table_unref(pending->real_paths->by_given_path);
+    g_mutex_clear(&pending->real_paths->mutex);
+    g_free(pending->real_paths);
     g_free(pending);
 }
 
@@ -66,7 +109,7 @@ void
 pending_put(Pending *pending, const char *path, GBytes *before, Content *after, bool executable)
 {
     g_autofree char *absolute = workspace_path(pending->workspace, path);
-    g_autofree char *real = fs_real_path_to_be(absolute);
+    const char *real = real_path(pending, absolute);
     PendingWrite *write = g_hash_table_lookup(pending->by_path, real);
 
     if (write == NULL) {
@@ -75,7 +118,7 @@ pending_put(Pending *pending, const char *path, GBytes *before, Content *after, 
         write->before = before == NULL ? NULL : g_bytes_ref(before);
         g_ptr_array_add(pending->writes, write);
         add_name(pending, real);
-        g_hash_table_insert(pending->by_path, g_steal_pointer(&real), write);
+        g_hash_table_insert(pending->by_path, g_strdup(real), write);
     }
     Content *replaced = write->after;
     write->after = after == NULL ? NULL : content_ref(after);
@@ -94,8 +137,7 @@ pending_find(const Pending *pending, const char *absolute_path)
 {
     if (length_of(pending_writes(pending)) == 0)
         return NULL;
-    g_autofree char *real = fs_real_path_to_be(absolute_path);
-    return g_hash_table_lookup(pending->by_path, real);
+    return g_hash_table_lookup(pending->by_path, real_path(pending, absolute_path));
 }
 
 const GPtrArray *
@@ -103,8 +145,7 @@ pending_names(const Pending *pending, const char *absolute_folder)
 {
     if (length_of(pending_writes(pending)) == 0)
         return NULL;
-    g_autofree char *real = fs_real_path_to_be(absolute_folder);
-    return g_hash_table_lookup(pending->names, real);
+    return g_hash_table_lookup(pending->names, real_path(pending, absolute_folder));
 }
 
 bool

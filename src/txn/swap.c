@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define JOURNAL_DRAFT JOURNAL_NAME ".draft"
-#define SYNCS_AT_ONCE 4
+#define SYNCS_AT_ONCE 16
 
 bool
 fail_changed(GError **error, const Action *action)
@@ -193,20 +193,31 @@ swap_each(Transaction *txn, const GPtrArray *actions, GError **error)
 }
 
 static bool
-sync_durable_folders(const Transaction *txn, const GPtrArray *actions, GError **error)
+sync_folder_of(guint index, void *data, GError **error)
 {
-    g_autoptr(GHashTable) synced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const Securing *securing = data;
+    const Action *action = securing->durable->pdata[index];
+    g_autofree char *parent = path_parent(action->step.path);
+
+    return folder_sync(&securing->txn->guard->store.root, parent) ||
+           fail_errno(error, "write", action->step.path);
+}
+
+static bool
+sync_durable_folders(Transaction *txn, const GPtrArray *actions, GError **error)
+{
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) one_of_each = g_ptr_array_new();
 
     for (guint i = 0; i < actions->len; i++) {
-        const Action *action = actions->pdata[i];
+        Action *action = actions->pdata[i];
 
-        if (!(action->flags & PUT_DURABLE))
-            continue;
-        char *parent = path_parent(action->step.path);
-        if (g_hash_table_add(synced, parent) && !folder_sync(&txn->guard->store.root, parent))
-            return fail_errno(error, "write", action->step.path);
+        if ((action->flags & PUT_DURABLE) &&
+            g_hash_table_add(folders, path_parent(action->step.path)))
+            g_ptr_array_add(one_of_each, action);
     }
-    return true;
+    return parallel_wait(one_of_each->len, SYNCS_AT_ONCE, sync_folder_of,
+                         &(Securing){txn, actions, one_of_each}, error);
 }
 
 static bool
