@@ -75,6 +75,20 @@ notes_take(Notes *notes, Notes *from, const char *package)
     g_mutex_unlock(&notes->mutex);
 }
 
+void
+notes_drop_about_tools(Notes *notes)
+{
+    gsize count = 0;
+    g_autofree Note **all = (Note **)g_ptr_array_steal(notes->list, &count);
+
+    for (gsize i = 0; i < count; i++) {
+        if (all[i]->platform == NULL || all[i]->package == NULL)
+            g_ptr_array_add(notes->list, all[i]);
+        else
+            note_free(all[i]);
+    }
+}
+
 const GPtrArray *
 notes_list(const Notes *notes)
 {

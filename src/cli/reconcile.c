@@ -64,6 +64,7 @@ reconcile_read_options(const Invocation *call, Request *request, GError **error)
         request->platforms = option_values(call, "platforms");
     request->accept_hidden = option_given(call, "accept-hidden");
     request->strict = option_given(call, "strict");
+    request->retell = call->verbose;
     return true;
 }
 
@@ -90,6 +91,9 @@ review(InstallerRun *run, GError **error)
     Session *session = run->data;
 
     workspace_progress(run->workspace, NULL);
+    /* Whether a run that changes nothing had to render depends on the cache. Its words must not. */
+    if (plan_is_empty(run->plan) && !session->packages.request.retell)
+        notes_drop_about_tools(run->workspace->notes);
     if (session->reviewer != NULL &&
         !session->reviewer(session->call, run->plan, session->packages.request.data, error))
         return false;

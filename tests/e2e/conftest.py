@@ -1,7 +1,12 @@
 """Fixtures for scenarios that drive the real binary. OUTFIT names it; build/outfit by default."""
 
+import signal
+
 import pytest
 from harness import Lab
+
+# A background job starts with SIGINT ignored, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

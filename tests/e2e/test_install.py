@@ -1,5 +1,7 @@
 """Install, uninstall and list: targets, selections, repeats and refusals."""
 
+import shutil
+
 import pytest
 import yaml
 from harness import STARTER, skill
@@ -210,3 +212,10 @@ def test_strict_fails_on_a_loss_even_on_a_repeat(ws, lab):
     lossy = lab.package("lossy", {"agents/a.md": agent})
     assert ws.json("install", lossy, "--platforms", "codex")["data"]["losses"]
     assert "--strict" in ws.refuses("install", "--strict")
+
+
+def test_a_repeat_tells_the_losses_only_with_verbose(ws):
+    ws.run("install", STARTER, "--platforms", "codex")
+    shutil.rmtree(ws / ".openpackage/.state")
+    assert ws.run("install").output == "Everything is up to date.\n"
+    assert "starter: agents/reviewer" in ws.run("install", "-v").output

@@ -36,6 +36,7 @@ typedef struct {
     bool dev;
     bool frozen;
     bool strict;
+    bool retell;              /* Render settled packages too, for the sake of their losses. */
     bool accept_hidden;       /* The user has reviewed the hidden text of what is named. */
     bool thorough;            /* Render every package, whatever the receipt says of it. */
     const GPtrArray *renewed; /* Owners to render even if they seem settled. */

@@ -252,7 +252,7 @@ is_stale(const Roster *roster, const Member *member)
         return true;
     if (request->verb == VERB_CHECK && member->resolved->remote)
         return false;
-    if (overrides_outcome(request))
+    if (overrides_outcome(request) || request->retell)
         return member->named || length_of(request->names) == 0;
     return !ledger_is_settled(roster->project->ledger, member->name, &fingerprint);
 }
