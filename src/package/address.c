@@ -41,18 +41,24 @@ address_absolute(const Workspace *workspace, const char *base, const char *path)
     return g_canonicalize_filename(from_home ? home : path, base);
 }
 
+static void
+drop_suffix(char *text, const char *suffix)
+{
+    if (g_str_has_suffix(text, suffix))
+        text[strlen(text) - strlen(suffix)] = '\0';
+}
+
 char *
 address_key(const Workspace *workspace, const Source *source)
 {
     if (address_is_path(source))
         return address_absolute(workspace, workspace->root, source->location);
     g_autofree char *location = url_without_secrets(source->location);
-    size_t size = strlen(location);
 
-    size -= g_str_has_suffix(location, "/");
-    if (source->kind == SOURCE_GIT && g_str_has_suffix(location, ".git"))
-        size -= strlen(".git");
-    return g_strdup_printf("%d:%.*s", source->kind, (int)size, location);
+    drop_suffix(location, "/");
+    if (source->kind == SOURCE_GIT)
+        drop_suffix(location, ".git");
+    return g_strdup_printf("%d:%s", source->kind, location);
 }
 
 bool

@@ -261,7 +261,7 @@ take_context_files(Finder *finder, const Package *package, const PluginManifest 
     bool leads = manifest == package->manifests->pdata[0];
 
     if (leads && names->len == 0)
-        g_ptr_array_add(names, g_strdup("GEMINI.md"));
+        g_ptr_array_add(names, g_strdup(plugin_context_file(manifest)));
     for (guint i = 0; i < names->len && (leads || !has_kind(finder, KIND_HOOK)); i++) {
         g_autofree char *relative = path_normalize(names->pdata[i]);
         g_autofree char *path = relative == NULL ? NULL : path_join(package->home, relative);
@@ -311,7 +311,7 @@ inventory_plugin(Finder *finder, const Package *package, Notes *notes)
         take_fields(&reading, manifest->fields);
         reading.base = package->root;
         take_fields(&reading, plugin_repository_lists(manifest));
-        if (g_strcmp0(manifest->tool, "gemini") == 0 && !manifest->is_listing)
+        if (plugin_context_file(manifest) != NULL)
             take_context_files(finder, package, manifest);
     }
     finder->tool = NULL;

@@ -9,15 +9,16 @@
 static const struct {
     const char *path;
     const char *tool;
+    const char *context_file;
 } MANIFESTS[] = {
-    {".claude-plugin/plugin.json", "claude"},
-    {".cursor-plugin/plugin.json", "cursor"},
-    {".codex-plugin/plugin.json", "codex"},
-    {".github/plugin/plugin.json", "copilot"},
-    {".plugin/plugin.json", NULL},
-    {"plugin.json", "copilot"},
-    {"gemini-extension.json", "gemini"},
-    {APM_MANIFEST, NULL},
+    {".claude-plugin/plugin.json", "claude", NULL},
+    {".cursor-plugin/plugin.json", "cursor", NULL},
+    {".codex-plugin/plugin.json", "codex", NULL},
+    {".github/plugin/plugin.json", "copilot", NULL},
+    {".plugin/plugin.json", NULL, NULL},
+    {"plugin.json", "copilot", NULL},
+    {"gemini-extension.json", "gemini", "GEMINI.md"},
+    {APM_MANIFEST, NULL, NULL},
 };
 
 static const char *const NAMING_KEYS[] = {"name", "description", "dependencies", NULL};
@@ -138,6 +139,16 @@ tool_of(const char *relative_path)
     while (!g_str_equal(MANIFESTS[i].path, relative_path))
         i++;
     return MANIFESTS[i].tool;
+}
+
+const char *
+plugin_context_file(const PluginManifest *manifest)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(MANIFESTS) && !manifest->is_listing; i++) {
+        if (g_strcmp0(MANIFESTS[i].tool, manifest->tool) == 0)
+            return MANIFESTS[i].context_file;
+    }
+    return NULL;
 }
 
 static bool

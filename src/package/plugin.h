@@ -20,6 +20,9 @@ const char *plugin_text(const Package *package, const char *key);
 /* The lists of a manifest whose paths start at the top of the repository, or NULL. */
 const Node *plugin_repository_lists(const PluginManifest *manifest);
 
+/* The file of instructions that it has unless it names others. NULL if its format has none. */
+const char *plugin_context_file(const PluginManifest *manifest);
+
 /* All of a marketplace entry that bears on what is installed. */
 Node *plugin_listing_essentials(const Node *listing);
 bool plugin_lists_content(const Node *fields);

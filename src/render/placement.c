@@ -34,14 +34,9 @@ copy_is_own(const Piece *piece, const Copy *copy)
 static const Node *
 find_override(const Prose *prose, const Platform *platform)
 {
-    for (guint i = 0; platform != NULL && i < node_length(prose->overrides); i++) {
-        const Node *override = node_at(prose->overrides, i);
+    const Node *override = platform_entry_in(platform, prose->overrides);
 
-        if (override->key != NULL && node_is(override, NODE_MAP) &&
-            platform_answers_to(platform, override->key))
-            return override;
-    }
-    return NULL;
+    return node_is(override, NODE_MAP) ? override : NULL;
 }
 
 static char *
@@ -125,7 +120,7 @@ static bool
 try_skill(const Piece *piece, Copy *copy)
 {
     const Route *route = copy->reader->routes[KIND_SKILL];
-    g_autofree char *universal = g_strdup_printf("skills/%s/SKILL.md", piece->skill_name);
+    g_autofree char *universal = g_strdup_printf("skills/%s/" SKILL_FILE, piece->skill_name);
     g_autofree char *file = route == NULL ? NULL : route_map(route, universal);
 
     if (file == NULL)
@@ -360,13 +355,6 @@ describe_stand_in(const Piece *piece, const Copy *wish)
                : "nothing is always in context here, so it is a skill that the model must load";
 }
 
-static bool
-same_override(const Copy *a, const Copy *b)
-{
-    return a->override == NULL || b->override == NULL ? a->override == b->override
-                                                      : node_equal(a->override, b->override);
-}
-
 static void
 report(const Piece *piece, Copy *wish, const char *obstacle)
 {
@@ -383,7 +371,7 @@ report(const Piece *piece, Copy *wish, const char *obstacle)
                   "it may still be loaded from %s, where another tool needs it", loaded->place);
     if (stand_in != NULL && id != NULL)
         notes_add(piece->notes, NOTE_LOSS, id, piece->id, "%s", stand_in);
-    if (wish->used != NULL && !same_override(wish->used, wish))
+    if (wish->used != NULL && !node_equal(wish->used->override, wish->override))
         notes_add(
             piece->notes, NOTE_LOSS, id, piece->id,
             "it shares its file with another tool, so keys set for one apply to both or none");

@@ -339,3 +339,12 @@ def test_trees_that_repeat_each_other_are_refused(lab, ws, repo):
         entry = "040000 tree " + lab.spawn(["git", "mktree"], repo, input=listing).stdout.strip()
     repo.git("tag", "huge", repo.git("commit-tree", "-m", "huge", entry.split()[2]))
     assert "limit of 200000" in ws.refuses("install", repo.url + "#huge")
+
+
+@pytest.mark.parametrize("name", ["kit", "kit.git"])
+def test_a_final_slash_names_the_same_repository(lab, ws, name):
+    repo = lab.folder(f"remote/{name}")
+    repo.commit({"skills/lint/SKILL.md": skill("lint")})
+    ws.run("install", repo.url)
+    ws.run("install", repo.url + "/")
+    assert [package["name"] for package in ws.json("list")["data"]["packages"]] == ["kit"]

@@ -55,8 +55,7 @@ member_recipe(const Member *member)
 
     if (!g_str_equal(member->name, OWN_CONTENT))
         node_set(recipe, "dependency", dependency_to_node(member->dependency));
-    if (member->project_settings != NULL)
-        node_set_string(recipe, "settings", member->project_settings);
+    node_set_string(recipe, "settings", member->project_settings);
     node_set_string(recipe, "revision", entry->revision);
     g_hash_table_iter_init(&each, entry->renames);
     while (g_hash_table_iter_next(&each, &item, &name))
