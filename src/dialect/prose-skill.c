@@ -63,18 +63,33 @@ put_description(Draft *draft)
         draft->result->standing = strlen(draft->conversion->name) + strlen(description);
 }
 
+/* The tools know these keys in one spelling only. */
+static const char *
+proper_key(const Prose *prose, const Node *value)
+{
+    static const char *const known[] = {"allowed-tools", "argument-hint",
+                                        "disable-model-invocation", "user-invocable"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        if (header_find(prose->header, known[i]) == value)
+            return known[i];
+    }
+    return value->key;
+}
+
 static void
 put_skill_keys(Draft *draft)
 {
     for (guint i = 0; i < draft->prose->extras->len; i++) {
         const Node *value = draft->prose->extras->pdata[i];
+        const char *key = proper_key(draft->prose, value);
 
-        if (g_str_equal(value->key, "argument-hint")) {
+        if (g_str_equal(key, "argument-hint")) {
             g_autofree char *hint = field_as_text(value);
 
-            node_set_string(draft->fields, value->key, hint);
+            node_set_string(draft->fields, key, hint);
         } else {
-            node_set(draft->fields, value->key, node_copy(value));
+            node_set(draft->fields, key, node_copy(value));
         }
     }
 }
@@ -85,12 +100,13 @@ put_borrowed_keys(Draft *draft)
 {
     for (guint i = 0; i < draft->prose->extras->len; i++) {
         const Node *value = draft->prose->extras->pdata[i];
+        const char *key = proper_key(draft->prose, value);
         g_autofree char *text = field_as_text(value);
 
-        if (field_is_empty(value) || g_str_equal(value->key, "disable-model-invocation"))
+        if (field_is_empty(value) || g_str_equal(key, "disable-model-invocation"))
             continue;
-        if (g_str_equal(value->key, "argument-hint"))
-            node_set_string(draft->fields, value->key, text);
+        if (g_str_equal(key, "argument-hint"))
+            node_set_string(draft->fields, key, text);
         else
             draft_lose(draft, "the `%s` key is left out", value->key);
     }

@@ -88,3 +88,11 @@ def test_spaces_and_accents_in_paths_work_in_a_plain_locale(lab, remote):
     ws.run("install", "--force", **plain)
     ws.run("uninstall", "kit", **plain)
     assert ws.users_files() == before
+
+
+def test_a_skills_keys_get_the_spelling_that_tools_know(ws, lab):
+    header = "name: a\ndescription: d\ndisable_model_invocation: true\nAllowed-Tools: Read\n"
+    kit = lab.package("kit", {"skills/a/SKILL.md": f"---\n{header}---\nWork.\n"})
+    ws.run("install", kit, "--platforms", "claude")
+    installed = ws.read(".claude/skills/a/SKILL.md")
+    assert "\ndisable-model-invocation: true\nallowed-tools: Read\n" in installed
