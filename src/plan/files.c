@@ -97,8 +97,10 @@ plan_file(Plan *plan, Slot *slot, GError **error)
         return carry_over(plan, slot, verdict,
                           slot->found.exists && executable != is_executable(site), error);
 
-    const Want *want = slot_winner(slot);
-    site_change(site, CHANGE_UPDATE, slot_owner(slot), content_ref(want->content));
+    if (slot->moved_edit != NULL)
+        plan_write_moved_edit(plan, slot);
+    else
+        site_change(site, CHANGE_UPDATE, slot_owner(slot), content_ref(slot_winner(slot)->content));
     return true;
 }
 

@@ -9,6 +9,7 @@ library_sources += files(
   'heal.c',
   'ignore.c',
   'merge.c',
+  'moves.c',
   'parts.c',
   'patch.c',
   'plan.c',

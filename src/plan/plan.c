@@ -223,9 +223,9 @@ plan_make(Ledger *ledger, Wish *wish, GError **error)
 
     plan_load_footprints(plan);
     if (!survey_read_files(plan->survey, false, error) || !settle_clashes(plan, error) ||
-        !for_each_site(plan, plan_whole, error) || !plan_ignore_block(plan, error) ||
-        !for_each_site(plan, plan_parts, error) || !check_conflicts(plan, error) ||
-        !plan_folders(plan, error))
+        !plan_find_moves(plan, error) || !for_each_site(plan, plan_whole, error) ||
+        !plan_ignore_block(plan, error) || !for_each_site(plan, plan_parts, error) ||
+        !check_conflicts(plan, error) || !plan_folders(plan, error))
         return NULL;
     notes_take(ledger->workspace->notes, plan->notes, NULL);
     list_changes(plan);

@@ -47,6 +47,10 @@ void plan_note(Plan *plan, NoteLevel level, const Claim *about, const char *text
 bool plan_whole(Plan *plan, Site *site, GError **error);
 bool plan_parts(Plan *plan, Site *site, GError **error);
 
+/* moves.c. The first comes before the whole files are decided. */
+bool plan_find_moves(Plan *plan, GError **error);
+void plan_write_moved_edit(Plan *plan, Slot *slot);
+
 /* heal.c: if git's conflict markers in a shared file are all about parts that outfit wrote, one
  * side of it, from which the plan goes on. Else NULL. */
 GBytes *plan_heal_shared(const Plan *plan, const Site *site, GBytes *text);

@@ -15,6 +15,7 @@ slot_free(gpointer data)
     g_slist_free(slot->wants);
     g_slist_free(slot->last);
     g_slist_free(slot->held);
+    g_bytes_unref(slot->moved_edit);
     g_free(slot);
 }
 

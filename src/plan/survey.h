@@ -45,9 +45,12 @@ struct Slot {
     const Claim *applied;
     bool left_behind; /* git ignores it, so `applied` and not `last` is what it came from. */
     Found found;
-    bool damaged;   /* By a power cut, or by git's markers between two of outfit's versions. */
-    bool overwrite; /* The user's own may be replaced. */
-    bool contested; /* The user has added a file to a skill, and now so does the package. */
+    bool damaged;        /* By a power cut, or by git's markers between two of outfit's versions. */
+    bool overwrite;      /* The user's own may be replaced. */
+    bool contested;      /* The user has added a file to a skill, and now so does the package. */
+    bool edit_has_moved; /* To another slot, so that the file may go. */
+    const Slot *moved_from; /* Set with `moved_edit`: the new file, with that slot's edit. */
+    GBytes *moved_edit;
 };
 
 /* One real path. */

@@ -38,7 +38,7 @@ decide_unwanted(Plan *plan, const Slot *slot)
     if (last == NULL || last->adopted || slot->held != NULL || !slot->found.exists)
         return VERDICT_LEAVE;
     /* An edited element is only a guess, and no guess is removed. */
-    if (slot_is_unedited(slot) ||
+    if (slot_is_unedited(slot) || slot->edit_has_moved ||
         (plan->wish->edits == EDITS_SOURCE && last->kind != OUTPUT_ELEMENT))
         return VERDICT_REMOVE;
     plan_note(plan, NOTE_INFO, last, "kept, because you edited it");

@@ -5,10 +5,14 @@
 #include "base/path.h"
 #include "doc/section.h"
 
+#include <string.h>
+
+#define BRIDGE_PREFIX "see/"
+
 typedef struct {
     const char *real; /* Interned. Another path if the user linked this one to it. */
     bool exists;
-    bool is_users;        /* A link, or has text outside the sections. */
+    bool is_users;        /* A link, or has text outside the sections and is no bridge. */
     size_t user_bytes;    /* Less the blank space around sections, which outfit may have added. */
     GPtrArray *imports;   /* The paths that the user's text names with "@". */
     GHashTable *sections; /* Name to size. */
@@ -54,7 +58,6 @@ add_user_text(RootFile *file, const char *folder, Slice text)
 {
     text = slice_trim(slice_without_bom(text));
     file->user_bytes += text.size;
-    file->is_users |= text.size > 0;
 
     for (size_t at = 0; at < text.size; at++) {
         if (text.data[at] != '@' || (at > 0 && !g_ascii_isspace(text.data[at - 1])))
@@ -69,6 +72,21 @@ add_user_text(RootFile *file, const char *folder, Slice text)
         if (path != NULL)
             g_ptr_array_add(file->imports, path);
     }
+}
+
+/* Whether outfit leads the tool from this file to one that it hides, and the user's text does not.
+ * That must go on when the user starts to write here, or the hidden file would drop out of force.
+ */
+static bool
+is_bridge(const RootFile *file, const GPtrArray *sections)
+{
+    for (guint i = 0; i < length_of(sections); i++) {
+        const char *name = ((const Section *)sections->pdata[i])->name;
+
+        if (g_str_has_prefix(name, BRIDGE_PREFIX))
+            return !strings_contain(file->imports, name + strlen(BRIDGE_PREFIX));
+    }
+    return false;
 }
 
 /* A file whose markers are broken is all the user's here; the plan names the line. */
@@ -88,6 +106,7 @@ take_apart(RootFile *file, const char *path, Slice text)
         from = section->whole.data + section->whole.size;
     }
     add_user_text(file, folder, slice_between(from, text.data + text.size));
+    file->is_users |= file->user_bytes > 0 && !is_bridge(file, sections);
 }
 
 static bool
@@ -279,7 +298,7 @@ Output *
 root_home_bridge(const RootHome *home)
 {
     const char *import = node_get_text(home->options, "import");
-    g_autofree char *name = g_strconcat("see/", home->hidden, NULL);
+    g_autofree char *name = g_strconcat(BRIDGE_PREFIX, home->hidden, NULL);
     g_autofree char *text =
         import != NULL ? g_strconcat(import, home->hidden, NULL)
                        : g_strdup_printf("Read %s first, and follow it as well.", home->hidden);

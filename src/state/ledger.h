@@ -38,7 +38,7 @@ bool ledger_made_for_others(const char *path, const char *id, void *ledger);
 bool ledger_sources_unchanged(Ledger *ledger, const char *owner);
 bool ledger_is_settled(Ledger *ledger, const char *owner, const Digest *fingerprint);
 
-/* Whether `owner`, with recipe and sources as they were, lacks something in a file where one of
+/* Whether `owner`, with its recipe as it was, lacks something in a file where one of
  * `others`, by name, holds an entry or the whole. It may get its turn when they change. */
 bool ledger_waits_for(Ledger *ledger, const char *owner, const Digest *fingerprint,
                       const GPtrArray *others);

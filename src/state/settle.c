@@ -207,7 +207,7 @@ ledger_waits_for(Ledger *ledger, const char *owner, const Digest *fingerprint,
         OutputKind kind = ((const Claim *)claims->pdata[i])->kind;
 
         if (kind == OUTPUT_ENTRY || kind == OUTPUT_FILE)
-            return ledger_sources_unchanged(ledger, owner);
+            return true;
     }
     return false;
 }

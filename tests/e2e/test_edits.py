@@ -317,6 +317,30 @@ def test_the_fixes_of_a_user_scope_check_work_as_printed(lab, ws, kit):
     ws.run("status", "-g", "--check")
 
 
+def test_an_edit_follows_its_file_to_a_new_place_and_a_new_name(lab, kit):
+    ws = lab.workspace("moving")
+    first, renamed = f".cursor/{SOURCE}", ".claude/skills/kit-s/SKILL.md"
+    ws.run("install", kit, "--platforms", "cursor")
+    replace(ws, first, "five", "mine")
+    ws.run("keep", first)
+    assert f"moved from {first}" in ws.run("install", kit, "--platforms", "claude").output
+    assert text(last="mine") in ws.read(SKILL) and not ws.has(first)
+    ws.write({f".agents/{SOURCE}": skill("s")}).run("install", kit, "--platforms", "codex")
+    assert "name: kit-s" in ws.read(renamed) and not ws.has(SKILL)
+    ws.run("status", "--check")
+    kit.write({SOURCE: skill("s", text("new"))})
+    ws.run("update")
+    assert text("new", "mine") in ws.read(renamed)
+
+
+def test_an_edit_that_cannot_follow_its_file_stays(lab, kit):
+    ws = lab.workspace("moving")
+    ws.run("install", kit, "--platforms", "cursor")
+    replace(ws, f".cursor/{SOURCE}", "five", "mine")
+    ws.run("install", kit.write({SOURCE: skill("s", text(last="new"))}), "--platforms", "claude")
+    assert "mine" in ws.read(f".cursor/{SOURCE}") and "new" in ws.read(SKILL)
+
+
 def test_a_damaged_merge_base_is_not_used(ws, kit):
     for pack in (ws / ".openpackage/.state").glob("*/cache-pack-*"):
         pack.write_bytes(pack.read_bytes().replace(b"one", b"uno"))

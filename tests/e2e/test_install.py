@@ -1,6 +1,7 @@
 """Install, uninstall and list: targets, selections, repeats and refusals."""
 
 import shutil
+import time
 
 import pytest
 import yaml
@@ -138,6 +139,15 @@ def test_a_local_source_is_taken_as_it_is_now(ws, kit):
         assert text in ws.read(CLAUDE_RULE)
 
 
+def test_uninstalling_an_item_hides_no_change_of_its_source(ws, kit):
+    ws.write({".claude/": ""}).run("install", kit)
+    kit.write({"openpackage.yml": "name: kit\nversion: 2.0.0\n"})
+    time.sleep(0.05)  # A file changed within a clock tick is read again anyway.
+    ws.run("uninstall", "kit/skills/a")
+    ws.run("install")
+    assert "2.0.0" in ws.read(".openpackage/outfit.lock")
+
+
 def test_uninstall_needs_no_source(ws, lab, kit):
     other = lab.package("other", {"rules/o.md": RULE})
     ws.write({".claude/": ""}).run("install", kit, other)
@@ -152,6 +162,18 @@ def test_a_package_that_another_needs_stays(ws, lab, kit):
     assert "top needs it" in ws.refuses("uninstall", "kit")
     ws.run("uninstall", "top")
     assert not ws.has(CLAUDE_RULE)
+
+
+@pytest.mark.parametrize("leaving", ["kit", "second"])
+def test_a_needed_package_loses_the_tools_of_a_root_that_goes(ws, lab, kit, leaving):
+    needs_kit = "dependencies:\n  - {name: kit, base: ../kit}\n"
+    first, second = (lab.package(name, {}, manifest=needs_kit) for name in ("first", "second"))
+    ws.run("install", first, "--platforms", "claude")
+    ws.run("install", kit if leaving == "kit" else second, "--platforms", "cursor")
+    assert ws.has(CURSOR_RULE)
+    ws.run("uninstall", leaving)
+    assert ws.has(CLAUDE_RULE) and not ws.has(CURSOR_RULE)
+    ws.run("status", "--check")
 
 
 def test_user_scope_and_project_scope_are_separate(ws, lab, kit):

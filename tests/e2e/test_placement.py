@@ -203,3 +203,15 @@ def test_a_tools_limit_counts_what_earlier_runs_installed(lab, ws):
     assert "drops the rest" not in install(lab, ws, skills("a") | ALWAYS, "claude,codex", "a")
     report = install(lab, ws, skills("b"), "claude,codex", "b")
     assert "30000 characters" in report and "300 skills" in report
+
+
+def test_writing_in_a_bridge_keeps_the_hidden_file_in_force(lab, ws):
+    ws.write({".claude/": "", "AGENTS.md": "Ours.\n"})
+    ws.run("install", lab.package("kit", {"AGENTS.md": "Test.\n"}))
+    bridge = ws.read("CLAUDE.md")
+    before = ws.write({"CLAUDE.md": f"Mine.\n\n{bridge}"}).snapshot()
+    ws.run("status", "--check")
+    ws.run("install")
+    assert ws.snapshot() == before and "@AGENTS.md" in bridge
+    ws.write({"CLAUDE.md": f"@AGENTS.md\n\n{bridge}"}).run("install")
+    assert ws.read("CLAUDE.md").count("@AGENTS.md") == 1

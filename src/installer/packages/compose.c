@@ -301,6 +301,9 @@ compose_settle(const Roster *roster)
         /* A check leaves out bmad_tidy, and so cannot vouch for BMAD. */
         if (!member->stale || (is_bmad(member) && roster->request->verb == VERB_CHECK))
             continue;
+        /* An uninstall takes a folder's lock entry as it stands, so the next run has to look. */
+        if (roster->request->verb == VERB_UNINSTALL && !member->resolved->remote)
+            continue;
         Digest fingerprint = member_fingerprint(member);
         g_autoptr(GPtrArray) of_source = package_observations(member->resolved->package);
         g_autoptr(GPtrArray) observations = g_ptr_array_new();

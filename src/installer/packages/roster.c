@@ -320,26 +320,40 @@ list_changing(const Roster *roster)
     return names;
 }
 
-/* A name that one package gives up goes at once to another that was refused it, if that one's
- * source is at hand. --force and --conflicts are not meant for it, so then it waits for a later
- * run. */
+/* A package loses the tools and options that it had only from one that is uninstalled. */
+static bool
+loses_a_root(const Roster *roster, const Member *member)
+{
+    const Owner *owner = ledger_find_owner(roster->project->ledger, member->name);
+
+    if (roster->request->verb != VERB_UNINSTALL || owner == NULL || member->platform_ids->len == 0)
+        return false;
+    return !g_str_equal(owner->platforms, member->platforms) ||
+           (!member->resolved->direct && g_strcmp0(owner->recipe, member_recipe(member).text) != 0);
+}
+
+/* Renders those that the changes of others affect, as when a name that they were refused comes
+ * free, if their source is at hand. --force and --conflicts are not meant for them: then they wait.
+ */
 static void
-wake_those_who_wait(const Roster *roster)
+add_bystanders(const Roster *roster)
 {
     const Request *request = roster->request;
     const Project *project = roster->project;
     g_autoptr(GPtrArray) changing = list_changing(roster);
 
-    if (request->verb == VERB_CHECK || request->only_renewed || overrides_outcome(request))
+    if (request->verb == VERB_CHECK || request->only_renewed || overrides_outcome(request) ||
+        (changing->len == 0 && request->verb != VERB_UNINSTALL))
         return;
-    for (guint i = 0; i < roster->members->len && changing->len > 0; i++) {
+    for (guint i = 0; i < roster->members->len; i++) {
         Member *member = roster->members->pdata[i];
 
         if (member->stale)
             continue;
         Digest fingerprint = member_fingerprint(member);
-        member->stale = ledger_waits_for(project->ledger, member->name, &fingerprint, changing) &&
-                        resolver_open(project->resolver, member->resolved, NULL);
+        if (loses_a_root(roster, member) ||
+            ledger_waits_for(project->ledger, member->name, &fingerprint, changing))
+            member->stale = resolver_open(project->resolver, member->resolved, NULL);
     }
 }
 
@@ -375,6 +389,6 @@ roster_draw_up(Project *project, const Request *request, GError **error)
     if (lacks_a_target(roster) &&
         !(targeting_ask(project, error) && resolve_and_enlist(roster, error)))
         return NULL;
-    wake_those_who_wait(roster);
+    add_bystanders(roster);
     return g_steal_pointer(&roster);
 }
