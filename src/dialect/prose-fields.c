@@ -408,9 +408,11 @@ write_draft(Draft *draft)
     Slice body = draft_body(draft);
 
     if (body_key != NULL) {
-        g_autofree char *text = slice_dup(body);
+        g_autoptr(GString) text = g_string_new_len(body.data, (gssize)body.size);
 
-        node_set_string(draft->fields, body_key, text);
+        /* As escapes, the line ends that git gave the source would count as a change. */
+        string_replace_all(text, "\r\n", "\n");
+        node_set_string(draft->fields, body_key, text->str);
     }
     if (node_get_text(draft->options, "element_of") != NULL) {
         draft->result->element = g_steal_pointer(&draft->fields);

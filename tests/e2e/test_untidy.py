@@ -3,7 +3,6 @@
 import json
 
 import pytest
-import tomllib
 from harness import skill
 
 TIDY = {
@@ -37,16 +36,10 @@ HABITS = {
 }
 
 
-def words(path, data):
-    """A body keeps its own line ends, which TOML spells as escapes."""
-    text = data.decode()
-    return (tomllib.loads(text)["prompt"] if path.endswith(".toml") else text).split()
-
-
 def installed(lab, name, files):
     ws = lab.workspace(name)
     ws.run("install", lab.folder(f"{name}-source/kit", files), "--platforms", "copilot,gemini")
-    return {path: words(path, it[0]) for path, it in ws.users_files().items() if it}
+    return {path: it[0].decode().split() for path, it in ws.users_files().items() if it}
 
 
 @pytest.mark.parametrize("habit", HABITS)
