@@ -103,6 +103,9 @@ explain(const Visit *visit, GError **error)
 
         error_advise(error, "%s needs %s %s.", demand->chain, dependency->name, demand->ref);
     }
+    if (visit->parent == NULL && visit->resolved->before != NULL && error != NULL &&
+        error_is(*error, E_NOT_FOUND))
+        error_advise(error, "Correct that entry, or uninstall the package.");
     return false;
 }
 

@@ -35,8 +35,7 @@ check_no_edits(const Rollback *rollback, GError **error)
         error_advise(error, "  %s", (char *)edits->pdata[i]);
     if (edits->len > EDITS_SHOWN)
         error_advise(error, "  and %u more", edits->len - EDITS_SHOWN);
-    return error_advise(error, "To leave them as they are and undo the rest: "
-                               "outfit undo --keep-edits");
+    return error_advise(error, "To leave them as they are and undo the rest, add --keep-edits.");
 }
 
 Journal *

@@ -148,6 +148,13 @@ def test_uninstalling_an_item_hides_no_change_of_its_source(ws, kit):
     assert "2.0.0" in ws.read(".openpackage/outfit.lock")
 
 
+def test_a_source_that_is_gone_is_named_with_the_way_out(ws, kit):
+    ws.write({".claude/": ""}).run("install", kit)
+    shutil.rmtree(kit)
+    output = ws.refuses("install")
+    assert "openpackage.yml:3" in output and "or uninstall the package" in output
+
+
 def test_uninstall_needs_no_source(ws, lab, kit):
     other = lab.package("other", {"rules/o.md": RULE})
     ws.write({".claude/": ""}).run("install", kit, other)
