@@ -198,3 +198,12 @@ content_hides_instructions(Content *content, bool *hides, GError **error)
     *hides = content->hides_instructions;
     return true;
 }
+
+void
+content_hash_if_held(Content *content)
+{
+    Digest digest;
+
+    if (content->bytes != NULL)
+        content_digest(content, &digest, NULL);
+}

@@ -32,6 +32,9 @@ GBytes *content_read_hashed(Content *content, Digest *digest, GError **error);
 /* A new Content that holds the bytes and knows their digest, for what is read more than once. */
 Content *content_in_memory(Content *content, GError **error);
 
+/* Learns the digest if that takes no read. */
+void content_hash_if_held(Content *content);
+
 /* Reads only if the digest is not known yet. */
 bool content_digest(Content *content, Digest *digest, GError **error);
 bool content_text_digest(Content *content, Digest *digest, GError **error); /* digest_of_text. */

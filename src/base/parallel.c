@@ -2,7 +2,7 @@
 
 #define MOST_CORES 8
 
-typedef struct {
+struct Crew {
     ParallelJob job;
     void *data;
     guint count;
@@ -12,7 +12,8 @@ typedef struct {
     GMutex mutex;
     guint error_index;
     GError *error;
-} Crew;
+    GThread *ahead; /* That of parallel_ahead. */
+};
 
 static _Thread_local bool cores_are_busy;
 
@@ -106,8 +107,8 @@ usable_cores(void)
     return chosen > 0 ? chosen : MIN(cores, MOST_CORES);
 }
 
-bool
-parallel_for(guint count, guint grain, ParallelJob job, void *data, GError **error)
+static guint
+threads_for(guint count, guint grain)
 {
     guint threads = cores_are_busy ? 1 : count / MAX(grain, 1);
 
@@ -116,11 +117,43 @@ parallel_for(guint count, guint grain, ParallelJob job, void *data, GError **err
 
         threads = MIN(threads, cores);
     }
-    return run_crew(count, threads, job, data, error);
+    return threads;
+}
+
+bool
+parallel_for(guint count, guint grain, ParallelJob job, void *data, GError **error)
+{
+    return run_crew(count, threads_for(count, grain), job, data, error);
 }
 
 bool
 parallel_wait(guint count, guint width, ParallelJob job, void *data, GError **error)
 {
     return run_crew(count, chosen_threads() == 1 ? 1 : MIN(count, width), job, data, error);
+}
+
+Crew *
+parallel_ahead(guint count, guint grain, ParallelJob job, void *data)
+{
+    if (threads_for(count, grain) <= 1)
+        return NULL;
+    Crew *crew = g_new(Crew, 1);
+
+    *crew = (Crew){.job = job, .data = data, .count = count, .batch = 1};
+    g_mutex_init(&crew->mutex);
+    crew->ahead = g_thread_try_new("outfit", work, crew, NULL);
+    return crew;
+}
+
+void
+parallel_stop(Crew *crew)
+{
+    if (crew == NULL)
+        return;
+    g_atomic_int_set(&crew->failed, 1);
+    if (crew->ahead != NULL)
+        g_thread_join(crew->ahead);
+    g_clear_error(&crew->error);
+    g_mutex_clear(&crew->mutex);
+    g_free(crew);
 }

@@ -44,6 +44,7 @@ typedef struct {
     bool json;
     bool quiet;
     bool verbose;
+    bool repeats; /* The process goes on to further runs. */
     guint notes_shown;
     gint64 started; /* By g_get_monotonic_time. */
 } Invocation;

@@ -5,6 +5,23 @@
 #include "cli/report.h"
 #include "installer/trace.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+/* A run is short, so it takes memory in large steps and hands none back. Untouched pages are free.
+ */
+static void
+tune_allocator(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_TOP_PAD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_MXFAST, 0); /* Gathering the fast bins costs more than they save. */
+#endif
+}
+
 /* "--api-key -" keeps the key off the command line, where other users can see it. */
 static const char *
 api_key_of(const Invocation *call)
@@ -66,6 +83,7 @@ main(int argc, char **argv)
         .started = g_get_monotonic_time(),
     };
 
+    tune_allocator();
     if (invocation_parse(&call, argc, argv, &error))
         run(&call, &error);
     int status = report_outcome(&call, error);

@@ -59,6 +59,8 @@ program_sources = files(
 program = executable(
   'outfit',
   program_sources,
+  # A sanitizer should see everything freed, to find real leaks.
+  c_args: '-DFREE_BEFORE_EXIT=@0@'.format(get_option('b_sanitize') != 'none'),
   dependencies: [core_dependency, thread_sanitizer],
   install: true,
 )

@@ -117,6 +117,17 @@ describe_run(const Invocation *call)
     return g_string_free(label, FALSE);
 }
 
+/* Taking a large run apart costs a tenth of its time, and the exit that follows frees it at once.
+ * Only the ledger has something left to do. */
+static void
+leave_to_exit(InstallerRun *run, Session *session)
+{
+    g_clear_pointer(&run->ledger, ledger_close);
+    run->plan = NULL;
+    run->wish = NULL;
+    session->packages = (PackagesRun){0};
+}
+
 bool
 reconcile_reviewed(Invocation *call, Request request, Reviewer reviewer, GError **error)
 {
@@ -135,6 +146,8 @@ reconcile_reviewed(Invocation *call, Request request, Reviewer reviewer, GError 
     if (done)
         summary_print(call, session.summary);
     summary_free(session.summary);
+    if (done && !call->repeats && !FREE_BEFORE_EXIT)
+        leave_to_exit(&run, &session);
     packages_run_clear(&session.packages);
     /* These commands are the installer, so its own code says more than the host's. */
     return done || error_unwrap(error);

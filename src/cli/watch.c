@@ -118,6 +118,7 @@ watch_and_reconcile(Invocation *call, Request request, GError **error)
 
     if (call->json || call->workspace->dry_run)
         return fail(error, E_USAGE, "--watch goes with neither --json nor --dry-run");
+    call->repeats = true;
     request.data = &watcher;
     if (!reconcile_read_options(call, &request, error) ||
         !reconcile_reviewed(call, request, review, error))

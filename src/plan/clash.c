@@ -1,8 +1,11 @@
 #include "plan/clash.h"
 
+#include "base/parallel.h"
 #include "base/path.h"
 
 #include <string.h>
+
+#define OUTPUTS_PER_THREAD 100
 
 static void
 refuse(Want *want, const char *holder)
@@ -231,9 +234,22 @@ clash_free(gpointer clash)
     g_free(clash);
 }
 
+static bool
+hash_output(guint index, void *outputs, G_GNUC_UNUSED GError **error)
+{
+    const Output *output = ((GPtrArray *)outputs)->pdata[index];
+
+    if (output->kind == OUTPUT_FILE)
+        content_hash_if_held(output->content);
+    return true;
+}
+
 GPtrArray *
 plan_find_clashes(Ledger *ledger, Wish *wish, GError **error)
 {
+    /* The search runs on one core, so another starts on what staging would have to do. */
+    G_GNUC_UNUSED g_autoptr(Crew) hashing =
+        parallel_ahead(wish->outputs->len, OUTPUTS_PER_THREAD, hash_output, wish->outputs);
     g_autoptr(Survey) survey = survey_new(ledger, wish, error);
     g_autoptr(GPtrArray) blockages = NULL;
 

@@ -96,6 +96,7 @@ fill(Remote *remote, const GPtrArray *paths, const char *suspect, GError **error
     if (writer != NULL && download(remote, writer, paths, suspect, error))
         filled = snapshot_commit(writer, error);
     workspace_progress(fetch->workspace, NULL);
+    g_clear_pointer(&fetch->scratch, scratch_free);
     if (filled == NULL)
         return false;
     g_ptr_array_add(remote->retired, remote->snapshot);
@@ -242,6 +243,6 @@ tree_open_remote(Fetch *fetch, const char *folder, GError **error)
     if (remote->snapshot == NULL &&
         !(fetch_may_download(fetch, error) && fill(remote, NULL, NULL, error)))
         return NULL;
-    g_clear_pointer(&fetch->scratch, scratch_free);
+    g_clear_pointer(&fetch->scratch, scratch_free); /* Of a download that the cache had too. */
     return g_steal_pointer(&tree);
 }
