@@ -173,8 +173,8 @@ lists(const Rules *rules, const char *address)
     return false;
 }
 
-bool
-policy_admits_source(const Policy *policy, const Source *source, GError **error)
+static bool
+admits_source(const Policy *policy, const Source *source, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(policy->rules); i++) {
         const Rules *rules = &policy->rules[i];
@@ -201,8 +201,8 @@ policy_admits_package(const Policy *policy, const Resolved *resolved, GError **e
     const char *spec = resolved->entry->origin;
     g_autoptr(Source) origin = spec == NULL ? NULL : source_parse(spec, error);
 
-    return policy_admits_source(policy, resolved->source, error) &&
-           (spec == NULL || (origin != NULL && policy_admits_source(policy, origin, error)));
+    return admits_source(policy, resolved->source, error) &&
+           (spec == NULL || (origin != NULL && admits_source(policy, origin, error)));
 }
 
 bool
@@ -242,7 +242,7 @@ admit_download(void *data, const Source *source, GError **error)
 
         keeper->policy = manifest == NULL ? NULL : policy_load(keeper->workspace, manifest, error);
     }
-    return keeper->policy != NULL && policy_admits_source(keeper->policy, source, error);
+    return keeper->policy != NULL && admits_source(keeper->policy, source, error);
 }
 
 static void

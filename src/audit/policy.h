@@ -13,12 +13,11 @@ Policy *policy_load(const Workspace *workspace, const Manifest *manifest, GError
 void policy_free(Policy *policy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_free)
 
-/* Has every download of the workspace, whoever asks for it, pass policy_admits_source first. Reads
+/* Has every download of the workspace, whoever asks for it, pass the rules on sources first. Reads
  * nothing until there is one. */
 void policy_guard_downloads(Workspace *workspace);
 
 /* These fail with E_POLICY. A source on this machine has no host, and is always admitted. */
-bool policy_admits_source(const Policy *policy, const Source *source, GError **error);
 bool policy_admits_grant(const Policy *policy, const Grant *grant, GError **error);
 
 /* The package's source, and the one that its marketplace entry leads to. */

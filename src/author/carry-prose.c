@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define DESCRIPTION_KEY "description"
-#define OVERRIDES_KEY "openpackage"
 
 /* The two sides of an edit, as items. */
 typedef struct {
@@ -77,9 +76,8 @@ section_as_file(const Prose *source, GBytes *section)
             text = slice_trim((Slice){lead.data + lead.size, text.size - lead.size});
         }
     }
-    frontmatter_write(fields, (Slice){source->body.data, (size_t)(body.data - source->body.data)},
-                      out);
-    g_string_append_c(g_string_append_len(out, text.data, (gssize)text.size), '\n');
+    frontmatter_write(fields, slice_between(source->body.data, body.data), out);
+    g_string_append_c(string_append_slice(out, text), '\n');
     return g_string_free_to_bytes(out);
 }
 
@@ -125,14 +123,7 @@ drop_occasion(const CopyEdit *edit, const Sides *sides, Node *fields, GError **e
 static Node *
 find_override(const Node *fields, const Platform *platform)
 {
-    const Node *overrides = node_get(fields, OVERRIDES_KEY);
-
-    for (guint i = 0;
-         platform != NULL && node_is(overrides, NODE_MAP) && i < node_length(overrides); i++) {
-        if (platform_answers_to(platform, node_at(overrides, i)->key))
-            return node_at(overrides, i);
-    }
-    return NULL;
+    return platform_entry_in(platform, node_get(fields, OVERRIDES_KEY));
 }
 
 /* A key that the author set for this tool alone is changed there, and not for every tool. */

@@ -7,10 +7,7 @@
 GBytes *
 json_bytes(const Node *node)
 {
-    GString *text = g_string_new(NULL);
-
-    document_write(FORMAT_JSON, node, text);
-    return g_string_free_to_bytes(text);
+    return g_string_free_to_bytes(document_text(FORMAT_JSON, node));
 }
 
 GPtrArray *

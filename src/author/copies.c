@@ -83,12 +83,10 @@ focus_is_narrow(const Focus *focus)
 bool
 focus_takes(const Focus *focus, const Claim *claim)
 {
-    g_auto(GStrv) loaders =
-        g_strsplit(claim->from.platforms == NULL ? "" : claim->from.platforms, ",", -1);
     bool loaded = focus->platform_ids->len == 0;
 
-    for (char **id = loaders; *id != NULL; id++)
-        loaded |= strings_contain(focus->platform_ids, *id);
+    for (guint i = 0; i < focus->platform_ids->len; i++)
+        loaded |= comma_list_contains(claim->from.platforms, focus->platform_ids->pdata[i]);
     return loaded && (focus->owner == NULL || g_str_equal(focus->owner, claim->from.owner)) &&
            (focus->item == NULL || g_strcmp0(focus->item, claim->from.item) == 0) &&
            (focus->path == NULL || path_below(claim->path, focus->path) != NULL);

@@ -32,7 +32,7 @@ static const FormatKey KEYS[] = {
     {"tools", OF(KIND_AGENT), 0, TEXT_OR_LIST, "The tools that it may use; without it, all"},
     {"disallowedTools", OF(KIND_AGENT), 0, TEXT_OR_LIST, "The tools that it may not use"},
     {"model", OF(KIND_AGENT) | OF(KIND_COMMAND), 0, "string", "An alias such as sonnet, or an id"},
-    {"openpackage", OF_ALL, 0, "object", "Keys for single tools, by platform"},
+    {OVERRIDES_KEY, OF_ALL, 0, "object", "Keys for single tools, by platform"},
 };
 
 static const char *const EXAMPLES[] = {
@@ -141,7 +141,5 @@ formats_example(Kind kind, const Route *route)
                                          : prose_write_skill(&conversion);
     if (converted->element == NULL)
         return content_read(converted->content != NULL ? converted->content : universal, NULL);
-    GString *text = g_string_new(NULL);
-    document_write(FORMAT_YAML, converted->element, text);
-    return g_string_free_to_bytes(text);
+    return g_string_free_to_bytes(document_text(FORMAT_YAML, converted->element));
 }

@@ -30,11 +30,11 @@ header_rewrite(Slice text, const Frontmatter *old, const Node *fields, Slice bod
     Slice header = slice_of_bytes(spliced);
     const char *fence = old->header.data + old->header.size;
     g_string_append_len(out, text.data, old->header.data - text.data);
-    g_string_append_len(out, header.data, (gssize)header.size);
+    string_append_slice(out, header);
     g_string_append_len(out, fence, old->body.data - fence);
     if (body.size > 0 && out->str[out->len - 1] != '\n')
         g_string_append_c(out, '\n');
-    g_string_append_len(out, body.data, (gssize)body.size);
+    string_append_slice(out, body);
     return g_string_free_to_bytes(out);
 }
 

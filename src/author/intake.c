@@ -337,7 +337,7 @@ add_file(Taker *taker, const char *path, GError **error)
     bool shared = false;
 
     if (drawer == NULL && kind < KIND_SKILL)
-        name = g_strndup(path_name(path), strlen(path_name(path)) - strlen(items_suffix(path)));
+        name = g_strndup(path_name(path), strlen(path_name(path)) - strlen(layout_suffix_of(path)));
     if (name != NULL) {
         g_autoptr(Item) item = read_item(taker, kind, name, path, drawer, error);
 

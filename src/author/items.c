@@ -31,15 +31,6 @@ is_setting(const Item *item)
     return item->setting != NULL && item->kind != KIND_IGNORE;
 }
 
-const char *
-items_suffix(const char *path)
-{
-    const char *file = path_name(path);
-    Suffix suffix;
-
-    return layout_read_suffix(file, &suffix) ? file + suffix.stem_size : path_extension(file);
-}
-
 static char *
 path_at(const Item *item, const Destination *to, bool converted)
 {
@@ -55,7 +46,7 @@ path_at(const Item *item, const Destination *to, bool converted)
         return g_strdup(item->path);
     return g_strdup_printf("%s/%s%s%s%s", folder, to->name, to->only_for == NULL ? "" : ".",
                            to->only_for == NULL ? "" : to->only_for,
-                           converted ? ".md" : items_suffix(item->path));
+                           converted ? ".md" : layout_suffix_of(item->path));
 }
 
 /* Tools go by the `name` key where there is one. */
@@ -303,7 +294,7 @@ remove_files(Changeset *changes, Studio *studio, Editable *package, const char *
     g_autofree char *path = path_within(changes->workspace, package, spec);
     g_autoptr(Tree) tree = tree_open_folder(package->folder, NULL);
 
-    if (path == NULL || *path == '\0' || tree == NULL || tree_find(tree, path) == NULL)
+    if (text_is_empty(path) || tree == NULL || tree_find(tree, path) == NULL)
         return fail_no_item(changes, studio, package, spec, error);
     g_autofree char *top = g_strndup(path, strcspn(path, "/"));
     if (g_str_equal(path, MANIFEST_NAME) ||

@@ -14,8 +14,6 @@ typedef struct {
 bool items_put(Changeset *changes, Studio *studio, const Item *item, const Destination *to,
                GError **error);
 
-const char *items_suffix(const char *path); /* Of an item's file: ".md", ".agent.md", ".toml". */
-
 /* What the user typed to mean an item. */
 typedef struct {
     const char *spec;     /* An id, a name, a path in the package, or the path of a tool's copy. */

@@ -68,7 +68,7 @@ check_line(const Page *page, Slice text, guint line)
         const char *end = memchr(start, ')', text.size - at - 2);
         if (end == NULL)
             return;
-        check_link(page, (Slice){start, (size_t)(end - start)}, line);
+        check_link(page, slice_between(start, end), line);
         at = (size_t)(end - text.data);
     }
 }

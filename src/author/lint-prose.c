@@ -73,7 +73,7 @@ check_name(const Subject *subject)
     const Item *item = subject->item;
     const char *name = node_get_text(subject->file->fields, "name");
 
-    if (name == NULL || *name == '\0') {
+    if (text_is_empty(name)) {
         REPORT(subject, LINT_ERROR, "name", "has no `name`, without which some tools drop a%s %s",
                item->kind == KIND_AGENT ? "n" : "", kind_noun(item->kind));
         return;
@@ -114,13 +114,13 @@ check_overrides(const Subject *subject)
     const Node *overrides = subject->item->prose->overrides;
 
     if (overrides != NULL && !node_is(overrides, NODE_MAP))
-        REPORT(subject, LINT_ERROR, "openpackage", "`openpackage` holds keys by platform");
+        REPORT(subject, LINT_ERROR, OVERRIDES_KEY, "`openpackage` holds keys by platform");
     for (guint i = 0; node_is(overrides, NODE_MAP) && i < node_length(overrides); i++) {
         g_autoptr(GError) unknown = NULL;
 
         if (platforms_find(subject->linter->platforms, node_at(overrides, i)->key, &unknown) ==
             NULL)
-            REPORT(subject, LINT_WARNING, "openpackage", "%s", unknown->message);
+            REPORT(subject, LINT_WARNING, OVERRIDES_KEY, "%s", unknown->message);
     }
 }
 

@@ -39,8 +39,8 @@ amended(const Manifest *manifest, const Dependency *asked, bool dev)
     source_free(dependency->source);
     dependency->source = source_copy(asked->source);
     dependency->dev |= dev;
-    for (guint i = 0; i < asked->only->len && dependency->only->len > 0; i++)
-        strings_add_once(dependency->only, asked->only->pdata[i]);
+    if (dependency->only->len > 0)
+        strings_add_missing(dependency->only, asked->only);
     return dependency;
 }
 

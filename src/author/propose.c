@@ -62,7 +62,7 @@ carry_lines(const CopyEdit *edit, const Proposal *proposal, GError **error)
 static char *
 markdown_path(const Item *item, const char *tool)
 {
-    size_t stem = strlen(item->path) - strlen(items_suffix(item->path));
+    size_t stem = strlen(item->path) - strlen(layout_suffix_of(item->path));
 
     return g_strdup_printf("%.*s%s%s.md", (int)stem, item->path, tool == NULL ? "" : ".",
                            tool == NULL ? "" : tool);

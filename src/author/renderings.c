@@ -158,13 +158,11 @@ renderings_ancestor(Renderings *renderings, const Claim *claim)
 static void
 trace_route(const Member *member, const Output *output, CopyEdit *edit)
 {
-    g_auto(GStrv) loaders = g_strsplit(output->platforms == NULL ? "" : output->platforms, ",", -1);
-
     for (guint i = 0; i < member->job.targets->list->len; i++) {
         const Target *target = member->job.targets->list->pdata[i];
 
         if (target->platform == NULL ||
-            !g_strv_contains((const char *const *)loaders, target->platform->id))
+            !comma_list_contains(output->platforms, target->platform->id))
             continue;
         for (guint j = 0; j < target->routes->len; j++) {
             const Route *route = target->routes->pdata[j];

@@ -62,7 +62,7 @@ find_or_add(Studio *studio, const char *name, const char *folder)
     return editable;
 }
 
-Editable *
+static Editable *
 studio_own_content(Studio *studio)
 {
     const Project *project = studio->project;

@@ -28,7 +28,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Studio, studio_free)
 bool studio_survey(Studio *studio, GError **error);
 
 /* Editables belong to the studio. */
-Editable *studio_own_content(Studio *studio);
 Editable *studio_at(Studio *studio, const char *name, const char *absolute_folder);
 Editable *studio_of_member(Studio *studio, const Member *member, GError **error);
 

@@ -239,7 +239,7 @@ string_replace_all(GString *text, const char *old, const char *new)
     if (*old == '\0' || slice_find(slice_of_string(text), old) == NULL)
         return;
     g_autoptr(GString) before = g_string_new_len(text->str, (gssize)text->len);
-    Slice rest = {before->str, before->len};
+    Slice rest = slice_of_string(before);
 
     g_string_truncate(text, 0);
     for (const char *at; (at = slice_find(rest, old)) != NULL;) {

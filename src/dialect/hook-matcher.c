@@ -1,8 +1,7 @@
 #include "dialect/hook-matcher.h"
 
 #include "base/text.h"
-
-#define MCP_PREFIX "mcp__"
+#include "dialect/rule-syntax.h"
 
 /* The alternatives of "^(a|b)$", "a|b" or "a, b". NULL if one of them matches everything. */
 static GPtrArray *
@@ -60,8 +59,7 @@ add_native_names(const char *name, const Node *options, GPtrArray *natives)
     if (known != NULL) {
         g_autoptr(GPtrArray) names = node_strings(known);
 
-        for (guint i = 0; i < names->len; i++)
-            strings_add_once(natives, names->pdata[i]);
+        strings_add_missing(natives, names);
         return true;
     }
     if (g_str_has_prefix(name, MCP_PREFIX) && separator != NULL && is_simple(name)) {

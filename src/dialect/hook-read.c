@@ -125,7 +125,7 @@ read_timeout(const HookReader *hooks, const Node *source)
     char *end = NULL;
     double amount = text == NULL ? 0 : g_ascii_strtod(text, &end);
 
-    if (end != NULL && *end != '\0') {
+    if (!text_is_empty(end)) {
         reader_warn(hooks->reader, source, "the hook's timeout is left out: it is not a number");
         return 0;
     }

@@ -71,7 +71,7 @@ ignore_read_list(const SettingReader *reader, const Node *document)
     for (guint i = 0; node_is(list, NODE_LIST) && i < node_length(list); i++) {
         g_autofree char *glob = template_match(node_get(reader->options, "form"), node_at(list, i));
 
-        if (glob != NULL && *glob != '\0')
+        if (!text_is_empty(glob))
             g_ptr_array_add(patterns, pattern_of_glob(glob));
     }
     add_item(reader, patterns);

@@ -56,10 +56,10 @@ resolve_folders(const char *command)
     Reference reference;
 
     while (reference_next(&rest, false, &reference)) {
-        g_string_append_len(out, reference.before.data, (gssize)reference.before.size);
+        string_append_slice(out, reference.before);
         track_quotes(open, reference.before);
         if (reference.kind != REFERENCE_PLUGIN_ROOT && reference.kind != REFERENCE_PROJECT) {
-            g_string_append_len(out, reference.whole.data, (gssize)reference.whole.size);
+            string_append_slice(out, reference.whole);
             continue;
         }
 
@@ -188,10 +188,8 @@ parse_option(Node *launch, const char *option, const char *value)
     }
     if (g_str_equal(option, "-v") && equals != NULL) {
         g_autofree char *name = g_strndup(value, (gsize)(equals - value));
-        Node *env = node_get(launch, "env");
 
-        node_set_string(env != NULL ? env : node_set(launch, "env", node_new_map()), name,
-                        equals + 1);
+        node_set_string(node_ensure(launch, "env", NODE_MAP), name, equals + 1);
     }
 }
 

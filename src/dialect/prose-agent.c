@@ -228,9 +228,8 @@ put_permissions(Draft *draft, const Node *spec, bool *complete)
 
     if (key == NULL)
         return;
-    Node *map = node_get(draft->fields, key);
-    if (!node_is(map, NODE_MAP))
-        map = node_set(draft->fields, key, node_new_map());
+    Node *map = node_ensure(draft->fields, key, NODE_MAP);
+
     if (rights->allowed != NULL) {
         g_ptr_array_extend_and_steal(denied, all_except(allowed, spec));
         if (rest != NULL)

@@ -55,7 +55,7 @@ placeholders_of(const Node *options)
     const char *all = node_get_text(arguments, "all");
     const char *shell = node_get_text(arguments, "shell");
 
-    return (Placeholders){all != NULL && *all != '\0' ? g_intern_string(all) : NULL,
+    return (Placeholders){text_is_empty(all) ? NULL : g_intern_string(all),
                           (int)CLAMP(node_get_int(arguments, "first", NO_POSITIONS), -1, 1),
                           shell != NULL && strlen(shell) == 3 ? g_intern_string(shell) : NULL};
 }
@@ -156,7 +156,7 @@ match_position(const Rewrite *rewrite, Slice text, Token *token)
     for (guint i = 0; i < length_of(rewrite->names); i++) {
         const char *name = rewrite->names->pdata[i];
 
-        if (slice_has_prefix((Slice){text.data + 1, text.size - 1}, name) &&
+        if (slice_has_prefix(slice_after(text, 1), name) &&
             !is_word_char(char_at(text, strlen(name) + 1))) {
             *token = (Token){TOKEN_POSITION, strlen(name) + 1, i, {0}};
             return true;
@@ -256,7 +256,7 @@ static void
 rewrite_text(Rewrite *rewrite, Slice text)
 {
     for (size_t at = 0; at < text.size;) {
-        size_t plain = count_plain(rewrite, (Slice){text.data + at, text.size - at});
+        size_t plain = count_plain(rewrite, slice_after(text, at));
 
         if (plain > 0) {
             g_string_append_len(rewrite->out, text.data + at, (gssize)plain);

@@ -424,7 +424,7 @@ write_draft(Draft *draft)
         document_write(FORMAT_TOML, draft->fields, out);
     } else if (spec_has_style(globs, "bare")) {
         write_loose_header(draft->fields, node_get_text(globs, "key"), out);
-        g_string_append_len(out, body.data, (gssize)body.size);
+        string_append_slice(out, body);
     } else {
         frontmatter_write(draft->fields, body, out);
     }

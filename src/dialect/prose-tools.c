@@ -1,7 +1,6 @@
 /* The names of an agent's tools. The universal ones are Claude Code's. */
 #include "dialect/prose-private.h"
-
-#define MCP_PREFIX "mcp__"
+#include "dialect/rule-syntax.h"
 
 /* Spellings met in packages, which name no dialect. Letter case does not count. */
 static const struct {
@@ -66,7 +65,7 @@ split_into(GPtrArray *names, const char *text)
         depth += (*at == '(') - (*at == ')');
         if (*at != '\0' && (depth > 0 || strchr(separators, *at) == NULL))
             continue;
-        Slice name = slice_trim((Slice){start, (size_t)(at - start)});
+        Slice name = slice_trim(slice_between(start, at));
 
         if (name.size > 0)
             g_ptr_array_add(names, slice_dup(name));
@@ -127,7 +126,7 @@ tools_add_universal(GPtrArray *names, const char *spelling, const Node *spec)
 
     if (add_by_spec(names, spelling, node_get(spec, "names")) || add_by_vocabulary(names, spelling))
         return;
-    if (slash == NULL || has_word(TOOL_SETS, (Slice){spelling, (size_t)(slash - spelling)})) {
+    if (slash == NULL || has_word(TOOL_SETS, slice_between(spelling, slash))) {
         strings_add_once(names, spelling);
         return;
     }
@@ -158,8 +157,7 @@ tools_add_spelled(GPtrArray *spellings, const char *name, const Node *spec)
     if (known != NULL) {
         g_autoptr(GPtrArray) names = node_strings(known);
 
-        for (guint i = 0; i < names->len; i++)
-            strings_add_once(spellings, names->pdata[i]);
+        strings_add_missing(spellings, names);
         return true;
     }
     if (template != NULL && g_str_has_prefix(name, MCP_PREFIX)) {

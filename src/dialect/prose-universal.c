@@ -27,7 +27,7 @@ prose_write_universal(const Item *item)
         .prose = prose, .body = prose->body, .name = item->name, .options = options};
 
     if (prose->overrides != NULL)
-        node_set(node_set(options, "set", node_new_map()), "openpackage",
+        node_set(node_set(options, "set", node_new_map()), OVERRIDES_KEY,
                  node_copy(prose->overrides));
     g_autoptr(Converted) converted = prose_write(&conversion);
     return content_ref(converted->content != NULL ? converted->content : item->content);
@@ -75,7 +75,7 @@ with_body(const Prose *prose, Slice body)
     Slice text = slice_of_bytes(prose->text);
     GString *out = g_string_new_len(text.data, prose->body.data - text.data);
 
-    g_string_append_len(out, body.data, (gssize)body.size);
+    string_append_slice(out, body);
     return content_new_take(out);
 }
 
@@ -93,7 +93,7 @@ next_word(Slice *rest, Slice *word)
     while (at < end && strchr(GAPS, *at) == NULL)
         at++;
     word->size = (size_t)(at - word->data);
-    *rest = (Slice){at, (size_t)(end - at)};
+    *rest = slice_between(at, end);
     return word->size > 0;
 }
 
@@ -164,7 +164,7 @@ restore_lines(Slice source, Slice rendered, Slice edited)
         remember_paths(originals, original, line);
     }
     g_autoptr(GString) kept = without_last(edited, rendered);
-    edited = (Slice){kept->str, kept->len};
+    edited = slice_of_string(kept);
     while (slice_next_line(&edited, &line)) {
         g_autofree char *text = slice_dup(line);
         const char *restored = g_hash_table_lookup(originals, text);
@@ -186,7 +186,7 @@ unread_tail(const Prose *prose)
     Slice text = slice_of_bytes(prose->text);
     const char *end = prose->body.data + prose->body.size;
 
-    return (Slice){end, (size_t)(text.data + text.size - end)};
+    return slice_between(end, text.data + text.size);
 }
 
 Content *
@@ -210,7 +210,7 @@ prose_carry_back(const Item *source, const Item *before, const Item *after)
 
     GString *out = g_string_new(NULL);
     if (source->prose->overrides != NULL)
-        node_set(header, "openpackage", node_copy(source->prose->overrides));
+        node_set(header, OVERRIDES_KEY, node_copy(source->prose->overrides));
     frontmatter_write(header, body, out);
     return content_new_take(out);
 }

@@ -3,8 +3,6 @@
 #include "doc/document.h"
 #include "doc/frontmatter.h"
 
-#define OVERRIDES_KEY "openpackage"
-
 static const char *const TOML_BODY_KEYS[] = {"prompt", "developer_instructions", "instructions"};
 
 void
@@ -152,20 +150,6 @@ prose_read(Item *item, const Node *options, Notes *notes, GError **error)
     return true;
 }
 
-static void
-merge_over(Node *map, const Node *override)
-{
-    for (guint i = 0; i < node_length(override); i++) {
-        const Node *value = node_at(override, i);
-        Node *present = node_get(map, value->key);
-
-        if (node_is(present, NODE_MAP) && node_is(value, NODE_MAP))
-            merge_over(present, value);
-        else
-            node_set(map, value->key, node_copy(value));
-    }
-}
-
 Prose *
 prose_overridden(const Item *item, const Node *override)
 {
@@ -178,7 +162,7 @@ prose_overridden(const Item *item, const Node *override)
     prose->toml = plain->toml;
     prose->altered = true;
     prose->header = node_copy(plain->header);
-    merge_over(prose->header, override);
+    node_merge(prose->header, override);
     interpret(prose, item->path, NULL);
     prose->placeholders = plain->placeholders;
     return prose;

@@ -56,12 +56,6 @@ is_variable_name(const char *name)
     return *name != '\0' && name_length(slice_of(name), false) == strlen(name);
 }
 
-static Slice
-slice_from(Slice text, size_t offset)
-{
-    return (Slice){text.data + offset, text.size - offset};
-}
-
 static ReferenceKind
 kind_of_name(Slice name, ReferenceKind otherwise)
 {
@@ -93,15 +87,15 @@ parse_spelling(Slice text, const Spelling *spelling, bool bare, Reference *refer
     if (text.data[0] != spelling->opening[0] || !slice_has_prefix(text, spelling->opening))
         return false;
 
-    Slice rest = slice_from(text, strlen(spelling->opening));
+    Slice rest = slice_after(text, strlen(spelling->opening));
     Slice name = {rest.data, name_length(rest, spelling->kind == REFERENCE_INPUT)};
     Slice fallback = {NULL, 0};
     bool braced = *spelling->closing != '\0';
 
-    rest = slice_from(rest, name.size);
+    rest = slice_after(rest, name.size);
     if (braced && slice_has_prefix(rest, ":-")) {
-        fallback = (Slice){rest.data + 2, fallback_length(slice_from(rest, 2))};
-        rest = slice_from(rest, fallback.size + 2);
+        fallback = (Slice){rest.data + 2, fallback_length(slice_after(rest, 2))};
+        rest = slice_after(rest, fallback.size + 2);
     }
     if (name.size == 0 || !slice_has_prefix(rest, spelling->closing))
         return false;
@@ -128,7 +122,7 @@ reference_next(Slice *rest, bool bare, Reference *reference)
         for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
             if (parse_spelling(window, &spellings[i], bare, reference)) {
                 reference->before = (Slice){rest->data, at};
-                *rest = slice_from(*rest, at + reference->whole.size);
+                *rest = slice_after(*rest, at + reference->whole.size);
                 return true;
             }
         }
@@ -147,7 +141,7 @@ append_universal(GString *out, const Reference *reference)
     if (reference->kind == REFERENCE_PROJECT)
         g_string_append(out, "CLAUDE_PROJECT_DIR");
     else
-        g_string_append_len(out, reference->name.data, (gssize)reference->name.size);
+        string_append_slice(out, reference->name);
     if (reference->fallback.data != NULL)
         g_string_append_printf(out, ":-%.*s", (int)reference->fallback.size,
                                reference->fallback.data);
@@ -162,7 +156,7 @@ references_normalize(const char *text, bool bare)
     Reference reference;
 
     while (reference_next(&rest, bare, &reference)) {
-        g_string_append_len(out, reference.before.data, (gssize)reference.before.size);
+        string_append_slice(out, reference.before);
         append_universal(out, &reference);
     }
     g_string_append(out, rest.data);
@@ -194,8 +188,8 @@ references_with_root(const char *text, const char *root)
     while (reference_next(&rest, false, &reference)) {
         Slice word = reference.kind == REFERENCE_PLUGIN_ROOT ? slice_of(root) : reference.whole;
 
-        g_string_append_len(out, reference.before.data, (gssize)reference.before.size);
-        g_string_append_len(out, word.data, (gssize)word.size);
+        string_append_slice(out, reference.before);
+        string_append_slice(out, word);
     }
     return g_string_free(g_string_append(out, rest.data), FALSE);
 }

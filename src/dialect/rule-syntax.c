@@ -1,8 +1,9 @@
 #include "dialect/rule-syntax.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
-#define MCP_PREFIX "mcp__"
 #define DOMAIN_PREFIX "domain:"
 
 const char *
@@ -65,8 +66,7 @@ classify(const char *tool, char *text)
 static void
 parse_mcp(PermissionRule *rule)
 {
-    g_free(rule->text);
-    rule->text = g_strdup(rule->tool + strlen(MCP_PREFIX));
+    text_set(&rule->text, rule->tool + strlen(MCP_PREFIX));
     rule->tool[strlen("mcp")] = '\0';
     if (g_str_has_suffix(rule->text, "__*"))
         rule->text[strlen(rule->text) - strlen("__*")] = '\0';

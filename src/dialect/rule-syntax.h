@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* What the universal name of a tool of an MCP server starts with. */
+#define MCP_PREFIX "mcp__"
+
 /* What a rule covers of its tool's calls. */
 typedef enum {
     REACH_ALL,

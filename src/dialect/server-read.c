@@ -171,7 +171,7 @@ is_filled(const Node *node)
 {
     const char *text = node_text(node_is(node, NODE_LIST) ? node_at(node, 0) : node);
 
-    return text != NULL && *text != '\0';
+    return !text_is_empty(text);
 }
 
 static bool
@@ -181,7 +181,7 @@ read_server(const SettingReader *reader, const char *name, const Node *entry, co
     const Node *url = reader_field(entry, KEYS(URL_KEYS));
     bool local = is_filled(reader_field(entry, KEYS(COMMAND_KEYS)));
 
-    if (name == NULL || *name == '\0' || !path_is_safe(name))
+    if (text_is_empty(name) || !path_is_safe(name))
         return reader_warn(reader, entry, "skipped: the MCP server has no usable name");
     if (!local && !(node_is(url, NODE_STRING) && is_filled(url)))
         return reader_warn(reader, entry,
@@ -220,8 +220,7 @@ read_variants(const SettingReader *reader, const char *name, const Node *entry, 
         if (!read_server(reader, name, withheld ? entry : given, inputs))
             continue;
         Item *variant = reader->items->pdata[reader->items->len - 1];
-        g_free(variant->only_for);
-        variant->only_for = g_strdup(given->key);
+        text_set(&variant->only_for, given->key);
         variant->setting->server.withheld = withheld;
     }
 }

@@ -86,12 +86,6 @@ value_needs_launcher(const SettingWriter *writer, const char *field, const char 
     return false;
 }
 
-static void
-append_slice(GString *out, Slice slice)
-{
-    g_string_append_len(out, slice.data, (gssize)slice.size);
-}
-
 static char *
 name_with_fallback(const char *name, Slice fallback)
 {
@@ -119,7 +113,7 @@ append_nearest(ValueSpeller *speller, const char *field, const Reference *refere
     if (fallback.data != NULL && fallback.size == 0 && expands_in(writer, field)) {
         append_in_tool_syntax(writer, name, out);
     } else if (fallback.data != NULL && memchr(fallback.data, '$', fallback.size) == NULL) {
-        append_slice(out, fallback);
+        string_append_slice(out, fallback);
         writer_lose(writer, "a variable is replaced by its default, as the tool cannot choose");
     } else if (!speller->failed) {
         speller->failed = true;
@@ -134,7 +128,7 @@ append_reference(ValueSpeller *speller, const char *field, const Reference *refe
     const SettingWriter *writer = speller->writer;
 
     if (tool_asks_for(writer, reference)) {
-        append_slice(out, reference->whole);
+        string_append_slice(out, reference->whole);
         return;
     }
 
@@ -166,7 +160,7 @@ append_literal(const SettingWriter *writer, Slice literal, GString *out)
 
     if (has_feature(writer, "bare") && reference_next(&rest, true, &lookalike))
         writer_lose(writer, "the tool takes a literal $NAME in it for a variable");
-    append_slice(out, literal);
+    string_append_slice(out, literal);
 }
 
 char *

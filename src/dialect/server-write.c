@@ -154,9 +154,7 @@ write_local(ValueSpeller *speller, Node *entry)
 static void
 set_in_table(Node *entry, const char *table_key, const char *key, const char *text)
 {
-    Node *table = node_get(entry, table_key);
-
-    node_set_string(table != NULL ? table : node_set(entry, table_key, node_new_map()), key, text);
+    node_set_string(node_ensure(entry, table_key, NODE_MAP), key, text);
 }
 
 /* Some tools expand nothing, but have keys that name the variable to take a header from. */

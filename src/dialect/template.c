@@ -11,7 +11,7 @@ template_fill(const Node *template, const char *text)
         g_string_replace(filled, HOLE, text, 1);
         return node_new_string(filled->str);
     }
-    if (!node_is(template, NODE_LIST) && !node_is(template, NODE_MAP))
+    if (!node_is_container(template))
         return node_copy(template);
 
     Node *filled = template->kind == NODE_MAP ? node_new_map() : node_new_list();

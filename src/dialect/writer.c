@@ -16,16 +16,6 @@ pieces_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)piece_free);
 }
 
-static Node *
-child_of_kind(Node *map, const char *key, NodeKind kind)
-{
-    Node *child = node_get(map, key);
-
-    if (node_is(child, kind))
-        return child;
-    return node_set(map, key, kind == NODE_MAP ? node_new_map() : node_new_list());
-}
-
 Node *
 pieces_to_document(const GPtrArray *pieces)
 {
@@ -37,9 +27,9 @@ pieces_to_document(const GPtrArray *pieces)
         char **key = piece->key;
 
         for (; key[1] != NULL; key++)
-            parent = child_of_kind(parent, *key, NODE_MAP);
+            parent = node_ensure(parent, *key, NODE_MAP);
         if (piece->kind == PIECE_ELEMENT)
-            node_append(child_of_kind(parent, *key, NODE_LIST), node_copy(piece->value));
+            node_append(node_ensure(parent, *key, NODE_LIST), node_copy(piece->value));
         else
             node_set(parent, *key, node_copy(piece->value));
     }
@@ -114,7 +104,7 @@ is_negligible(const Node *extra)
         "$comment", "comment", "description", "name", "shell", "statusMessage", "type", NULL,
     };
 
-    if (extra->kind == NODE_LIST || extra->kind == NODE_MAP)
+    if (node_is_container(extra))
         return node_length(extra) == 0;
     return g_strv_contains(labels, extra->key) ||
            (extra->kind == NODE_BOOL && g_str_equal(extra->text, "false"));

@@ -193,7 +193,7 @@ fold_value(const Line *first, Slice rest)
 static Node *
 meant_value(const Line *line, const GString *folded)
 {
-    Slice value = {folded->str, folded->len};
+    Slice value = slice_of_string(folded);
     bool bracketed = slice_has_prefix(value, "[") && g_str_has_suffix(folded->str, "]");
     bool quoted_items = starts_with_any(value, "\"'") && strchr(folded->str, ',') != NULL;
 

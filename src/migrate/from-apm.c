@@ -191,8 +191,7 @@ mark_deployed_hooks(Import *import, const Node *lock, GError **error)
             return false;
         if (!deployed)
             continue;
-        g_free(hook->id);
-        hook->id = g_strdup(kind_key(KIND_HOOK));
+        text_set(&hook->id, kind_key(KIND_HOOK));
         hook->fetched = hook->handed_over = hook->generated = true;
     }
     return true;

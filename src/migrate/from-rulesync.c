@@ -25,11 +25,7 @@ tool_id(const Import *import, const char *name)
 static Node *
 overrides_for(Node *header, const char *tool)
 {
-    Node *all = node_get(header, "openpackage");
-
-    if (!node_is(all, NODE_MAP))
-        all = node_set(header, "openpackage", node_new_map());
-    return node_get(all, tool) != NULL ? node_get(all, tool) : node_set(all, tool, node_new_map());
+    return node_ensure(node_ensure(header, OVERRIDES_KEY, NODE_MAP), tool, NODE_MAP);
 }
 
 /* Tools share a skill's file, so there the keys of all are one header. */
@@ -355,7 +351,7 @@ take_source(Import *import, const Node *entry, const Node *lock, GError **error)
     const char *text = node_get_text(entry, "source");
     g_autofree char *inline_path = NULL;
 
-    if (text == NULL || *text == '\0' || *text == ':')
+    if (text_is_empty(text) || *text == ':')
         return fail_at(error, E_INVALID, CONFIG, entry->line, "a source needs the key \"source\"");
     g_autoptr(Source) source = read_source(entry, text, &inline_path);
     const Node *locked = find_locked(lock, source);

@@ -61,12 +61,10 @@ add_named_tools(const Project *project, const Node *names, GPtrArray *ids)
 static const Route *
 find_route(const Import *import, const char *id, Kind kind)
 {
-    g_autoptr(GPtrArray) one = strings_new();
+    const Target *target =
+        platforms_lone_target(import->project->platforms, import->workspace, id, NULL);
 
-    strings_add_once(one, id);
-    const Targets *targets =
-        platforms_targets(import->project->platforms, import->workspace, one, NULL);
-    return targets == NULL ? NULL : target_route(targets->list->pdata[1], kind);
+    return target == NULL ? NULL : target_route(target, kind);
 }
 
 /* Whether the user keeps something at `route`, and none of the tools `ids` keeps that kind there.
@@ -126,8 +124,7 @@ choose_tools(Import *import, const GArray *formers, GError **error)
         recorded->len > 0 ? strings_copy(recorded) : targeting_present(project);
     guint usual = ids->len;
 
-    for (guint i = 0; i < asked->len; i++)
-        strings_add_once(ids, asked->pdata[i]);
+    strings_add_missing(ids, asked);
     for (guint i = 0; i < formers->len && recorded->len == 0; i++) {
         const Former *former = &g_array_index(formers, Former, i);
 

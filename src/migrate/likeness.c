@@ -144,16 +144,6 @@ prose_has_same_text(const Original *base, const Original *copy)
            (same_body(one, other) || same_body(base->item, copy->item));
 }
 
-/* The ending that says which tool's form a file is in: ".mdc", ".prompt.md". Else ".md". */
-static const char *
-telling_suffix(const Item *item)
-{
-    const char *name = path_name(item->path);
-    Suffix suffix;
-
-    return layout_read_suffix(name, &suffix) ? name + suffix.stem_size : path_extension(name);
-}
-
 Content *
 prose_to_keep(const Original *original, const char **suffix)
 {
@@ -166,7 +156,7 @@ prose_to_keep(const Original *original, const char **suffix)
         return prose_write_universal(item);
 
     /* A package's file is read with no options, which must not change its meaning. */
-    const char *ending = telling_suffix(item);
+    const char *ending = layout_suffix_of(item->path);
     g_autoptr(Item) bare = reread(item, item->path, item->content, NULL);
     g_autoptr(Item) meant = as_universal(bare);
     if (!is_within(meant, universal) || !is_within(universal, meant) ||

@@ -80,10 +80,8 @@ has_plain_copy(const Group *group, const char *tool)
     for (guint i = 0; i < length_of(claims); i++) {
         const Provenance *from = &((const Claim *)claims->pdata[i])->from;
 
-        if (g_strcmp0(from->item, group->plain->id) != 0 || from->platforms == NULL)
-            continue;
-        g_auto(GStrv) tools = g_strsplit(from->platforms, ",", -1);
-        if (g_strv_contains((const char *const *)tools, tool))
+        if (g_strcmp0(from->item, group->plain->id) == 0 &&
+            comma_list_contains(from->platforms, tool))
             return true;
     }
     return strings_contain(group->plain->tools, tool);
@@ -131,8 +129,7 @@ take_copy(Group *group, Original *copy)
     copy->generated = base != NULL && base->role == ROLE_MASTER && prose_has_same_text(base, copy);
     if (copy->generated || (base != NULL && prose_says_the_same(base, copy))) {
         copy->handed_over = true;
-        g_free(copy->id);
-        copy->id = g_strdup(base->id); /* It may differ in letter case. */
+        text_set(&copy->id, base->id); /* It may differ in letter case. */
         import_note_copy(group->import,
                          (ImportedCopy){copy->id, copy->path,
                                         g_hash_table_lookup(group->homes, base), .merged = true});
@@ -255,8 +252,7 @@ give_way_to_instructions(Import *import, GPtrArray *originals)
 
         if (!repeats_instructions(import, rule))
             continue;
-        g_free(rule->id);
-        rule->id = g_strdup(INSTRUCTIONS_ID);
+        text_set(&rule->id, INSTRUCTIONS_ID);
         rule->handed_over = rule->generated = true;
         import_note_copy(import,
                          (ImportedCopy){rule->id, rule->path, OWN_FOLDER "/" UNIVERSAL_ROOT_FILE,

@@ -123,8 +123,7 @@ artifact_new(ArtifactType type, const char *name, const char *description)
 
     artifact->type = type;
     artifact->name = g_strdup(name);
-    artifact->description =
-        squeeze(description == NULL || *description == '\0' ? name : description);
+    artifact->description = squeeze(text_is_empty(description) ? name : description);
     artifact->launches = true;
     artifact->row = node_new_map();
     node_set_string(artifact->row, "name", name);
@@ -229,7 +228,7 @@ artifact_from_file(const char *module, const char *path, Slice text, Generation 
 {
     ArtifactType type = type_of_path(path);
     const char *name = path_name(path);
-    g_autofree char *stem = g_strndup(name, strlen(name) - strlen(path_extension(name)));
+    g_autofree char *stem = path_without_extension(name);
     g_autofree char *whole = slice_dup(text);
     Artifact *artifact = type == ARTIFACT_AGENT      ? read_agent(stem, whole)
                          : type == ARTIFACT_WORKFLOW ? read_workflow(path, text, generation)

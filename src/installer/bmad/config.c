@@ -37,7 +37,7 @@ work_out(const Part *part, Module *module, Node *known, GError **error)
         Node *value = node_set(known, variable->key, variable_value(variable, known, answer));
         node_set(module->config, variable->key, node_copy(value));
     }
-    map_overlay(module->config, node_get(part_setting(part, SETTING_EXTRA), module->code));
+    node_overlay(module->config, node_get(part_setting(part, SETTING_EXTRA), module->code));
     return true;
 }
 
@@ -93,7 +93,7 @@ bmad_configure(Part *part, GError **error)
 
         if (module->definition == NULL)
             continue;
-        map_overlay(known, installation->core_config);
+        node_overlay(known, installation->core_config);
         if (!work_out(part, module, known, error))
             return false;
         if (installation->core_config == NULL && g_str_equal(module->code, CORE_MODULE))
@@ -105,7 +105,7 @@ bmad_configure(Part *part, GError **error)
                         "To remove BMAD, uninstall both.",
                         part->job->owner);
         g_autoptr(Node) config = node_copy(installation->core_config);
-        map_overlay(config, module->config);
+        node_overlay(config, module->config);
         add_document(part, path, config);
         add_directories(part, module, known);
     }
@@ -121,8 +121,8 @@ add_values(const Module *module, Node *team, Node *personal)
         Node *table = g_strcmp0(scope, "user") == 0 ? personal : team;
 
         if (!g_str_equal(module->code, CORE_MODULE))
-            table = map_child(table, "modules");
-        node_set(map_child(table, module->code), value->key, node_copy(value));
+            table = node_ensure(table, "modules", NODE_MAP);
+        node_set(node_ensure(table, module->code, NODE_MAP), value->key, node_copy(value));
     }
 }
 
@@ -136,10 +136,10 @@ add_roster(const Module *module, Node *team)
 
         if (code == NULL)
             continue;
-        Node *agent = map_child(map_child(team, "agents"), code);
+        Node *agent = node_ensure(node_ensure(team, "agents", NODE_MAP), code, NODE_MAP);
         node_set_string(agent, "module", module->code);
         node_set_string(agent, "team", module->code);
-        map_overlay(agent, node_at(roster, i));
+        node_overlay(agent, node_at(roster, i));
         node_unset(agent, "code");
     }
 }

@@ -197,18 +197,3 @@ bmad_check_scope(const Workspace *workspace, GError **error)
            fail(error, E_INVALID,
                 "BMAD lives in a project's " BMAD_FOLDER "/\nInstall it there, without -g.");
 }
-
-void
-map_overlay(Node *map, const Node *layer)
-{
-    for (guint i = 0; node_is(layer, NODE_MAP) && i < node_length(layer); i++)
-        node_set(map, node_at(layer, i)->key, node_copy(node_at(layer, i)));
-}
-
-Node *
-map_child(Node *map, const char *key)
-{
-    Node *child = node_get(map, key);
-
-    return node_is(child, NODE_MAP) ? child : node_set(map, key, node_new_map());
-}

@@ -78,9 +78,3 @@ GBytes *bmad_read_file(const Workspace *workspace, const char *path);
 Node *bmad_read_document(const Workspace *workspace, const char *path, GError **error);
 
 bool bmad_check_scope(const Workspace *workspace, GError **error);
-
-/* Copies each child of `layer`, if that is a map, over the one of `map`. */
-void map_overlay(Node *map, const Node *layer);
-
-/* The map at `key`, which is made if need be. */
-Node *map_child(Node *map, const char *key);

@@ -41,7 +41,7 @@ read_existing(const Interview *interview, const char *code, GError **error)
 
         if (layer == NULL)
             return NULL;
-        map_overlay(
+        node_overlay(
             values,
             node_get(g_str_equal(code, CORE_MODULE) ? layer : node_get(layer, "modules"), code));
     }
@@ -140,7 +140,7 @@ keep_other_keys(Interview *interview, const Module *module, const Node *existing
             node_set(others, value->key, node_copy(value));
     }
     if (node_length(others) > 0)
-        node_set(map_child(interview->settings, SETTING_EXTRA), module->code,
+        node_set(node_ensure(interview->settings, SETTING_EXTRA, NODE_MAP), module->code,
                  g_steal_pointer(&others));
 }
 
@@ -218,7 +218,7 @@ conduct(Interview *interview, const Request *request, const Distribution *distri
         distribution_choose(distribution, node_get(interview->settings, SETTING_MODULES), error);
     if (modules == NULL || (is_alone && !check_flags(interview, modules, error)))
         return false;
-    interview->answers = map_child(interview->settings, SETTING_ANSWERS);
+    interview->answers = node_ensure(interview->settings, SETTING_ANSWERS, NODE_MAP);
     for (guint i = 0; i < modules->len; i++) {
         if (!settle_module(interview, modules->pdata[i], error))
             return false;

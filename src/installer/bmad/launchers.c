@@ -65,7 +65,7 @@ write_launcher(const Launch *launch, const char *name, const Node *more)
     }
     node_set_string(fields, "name", name);
     node_set_string(fields, "description", description);
-    map_overlay(fields, more);
+    node_overlay(fields, more);
     frontmatter_write(fields, slice_of(body), text);
     return text;
 }

@@ -188,7 +188,7 @@ add_summary(Part *method)
 {
     const GPtrArray *parts = method->installation->parts;
     g_autoptr(Node) manifest = node_new_map();
-    Node *about = map_child(manifest, "installation");
+    Node *about = node_ensure(manifest, "installation", NODE_MAP);
     Node *modules = node_set(manifest, "modules", node_new_list());
     Node *ides = node_set(manifest, "ides", node_new_list());
     GString *text = g_string_new(NULL);
@@ -241,7 +241,7 @@ find_dead_links(const Installation *installation, Slice rest, GPtrArray *dead_li
         g_autofree char *path = g_strndup(start, (gsize)(end - start) - (end[-1] == '.'));
         if (is_dead(installation, path))
             strings_add_once(dead_links, path);
-        rest = (Slice){end, (size_t)(limit - end)};
+        rest = slice_between(end, limit);
     }
 }
 

@@ -40,7 +40,7 @@ register_read(Register *known, const Workspace *workspace, GError **error)
         return false;
     if (!node_is(known->document, NODE_MAP))
         return fail_at(error, E_INVALID, known->path, 0, "this is damaged\nDelete it.");
-    known->launchers = map_child(known->document, "launchers");
+    known->launchers = node_ensure(known->document, "launchers", NODE_MAP);
     return true;
 }
 
@@ -106,9 +106,9 @@ update_owners(Register *known, const Node *wanted)
     const char *root = known->workspace->root;
 
     for (guint i = 0; i < node_length(wanted); i++) {
-        Node *launcher = map_child(known->launchers, node_at(wanted, i)->key);
+        Node *launcher = node_ensure(known->launchers, node_at(wanted, i)->key, NODE_MAP);
 
-        node_set_string(map_child(launcher, "owners"), root, node_at(wanted, i)->text);
+        node_set_string(node_ensure(launcher, "owners", NODE_MAP), root, node_at(wanted, i)->text);
     }
     for (guint i = 0; i < node_length(known->launchers); i++) {
         const Node *launcher = node_at(known->launchers, i);

@@ -241,7 +241,7 @@ index_hash_matches(const char *hash, Slice text)
     if (hash == NULL || hashes_to(text, hash))
         return hash != NULL;
     g_autoptr(GString) lossy = as_javascript_reads(text);
-    Slice read = {lossy->str, lossy->len};
+    Slice read = slice_of_string(lossy);
     if (hashes_to(read, hash) || slice_is_binary(text))
         return hashes_to(read, hash);
 
