@@ -16,6 +16,15 @@ def skill(name, body="Do it well.\n", description="Use when testing."):
     return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
 
 
+def hooks(command, event="Stop", **group):
+    return {"hooks": {event: [{**group, "hooks": [{"type": "command", "command": command}]}]}}
+
+
+def five_lines(first="one", last="five"):
+    """Long enough for edits at its two ends to merge."""
+    return f"{first}\ntwo\nthree\nfour\n{last}\n"
+
+
 class Folder:
     def __init__(self, lab, path, files=None):
         self.lab = lab
@@ -50,6 +59,10 @@ class Folder:
                     path.chmod(0o755)
         return self
 
+    def edit(self, name, old, new):
+        assert old in self.read(name)
+        self.write({name: self.read(name).replace(old, new)})
+
     def read(self, name):
         return (self.path / name).read_bytes().decode()
 
@@ -77,6 +90,12 @@ class Folder:
     def users_files(self):
         """The snapshot that install followed by uninstall must give back."""
         return self.snapshot(skip=(".openpackage",))
+
+    def holders(self, text):
+        """The user's files that contain `text`, sorted."""
+        files = self.users_files().items()
+        wanted = text if isinstance(text, bytes) else text.encode()
+        return sorted(name for name, file in files if isinstance(file, tuple) and wanted in file[0])
 
     def git(self, *args):
         result = self.lab.spawn(["git", *args], self.path)
@@ -165,3 +184,9 @@ class Lab:
         """An OpenPackage package. `manifest` is further YAML."""
         header = f"name: {name}\nversion: {version}\n{manifest}"
         return self.folder(f"packages/{name}", {"openpackage.yml": header, **files})
+
+    def remote(self, name, files):
+        """A package in a git repository, to be installed by its `url`."""
+        package = self.package(name, files)
+        package.commit()
+        return package

@@ -47,12 +47,6 @@ def found(result, part="findings"):
     return {(f["check"], f.get("file"), f.get("line")) for f in result["data"][part]}
 
 
-def remote(lab, files, name="kit"):
-    package = lab.package(name, files)
-    package.commit()
-    return package
-
-
 @pytest.mark.parametrize("text", HIDING.values(), ids=HIDING)
 def test_hidden_instructions_are_refused_with_their_place(lab, ws, text):
     kit = lab.package("kit", {"skills/lint/SKILL.md": skill("lint", f"Fine.\n{text}\n")})
@@ -103,7 +97,7 @@ def test_a_stray_character_is_a_warning_and_installs(lab, ws):
 
 
 def test_a_review_holds_for_teammates_until_the_file_changes(lab, ws):
-    kit = remote(lab, {"skills/lint/SKILL.md": skill("lint"), "rules/a.md": "A\n"})
+    kit = lab.remote("kit", {"skills/lint/SKILL.md": skill("lint"), "rules/a.md": "A\n"})
     ws.run("install", kit.url)
     kit.commit({"skills/lint/SKILL.md": skill("lint", TAGGED)})
     assert ORDER in ws.refuses("update", "-y", "--force")
@@ -138,8 +132,8 @@ def test_the_workspaces_own_content_is_screened_too(ws):
 @pytest.fixture
 def planted(lab):
     servers = {"db": {**SERVERS["mcpServers"]["db"], "env": {"DB_PASSWORD": "hunter2hunter2"}}}
-    return remote(
-        lab,
+    return lab.remote(
+        "kit",
         {
             "rules/a.md": f"One\n{TAGGED}\n",
             "rules/b.md": f"Log in with\n\n{TOKEN}\n",
@@ -195,7 +189,7 @@ def test_a_guessed_secret_is_a_warning_and_a_placeholder_is_none(lab, ws):
 
 
 def test_inventory_alone_is_no_failure_and_dependencies_are_included(lab, ws):
-    inner = remote(lab, {"hooks/hooks.json": HOOKS}, "inner")
+    inner = lab.remote("inner", {"hooks/hooks.json": HOOKS})
     needs = f"dependencies:\n- name: inner\n  url: {inner.url}#{inner.git('rev-parse', 'HEAD')}\n"
     kit = lab.package("kit", {"rules/a.md": "A\n"}, manifest=needs)
     assert "inner: hooks/hooks.json: when a chat starts" in ws.run("audit", kit, "--strict").stdout
@@ -204,7 +198,7 @@ def test_inventory_alone_is_no_failure_and_dependencies_are_included(lab, ws):
 
 
 def test_files_that_differ_from_the_lock_are_found_whatever_the_receipt_says(lab, ws):
-    kit = remote(lab, {"skills/lint/SKILL.md": skill("lint")})
+    kit = lab.remote("kit", {"skills/lint/SKILL.md": skill("lint")})
     ws.run("install", kit.url)
     assert ws.json("audit", "--strict")["data"]["findings"] == []
     honest = ws.read(LINT)
@@ -220,7 +214,7 @@ def test_files_that_differ_from_the_lock_are_found_whatever_the_receipt_says(lab
 
 
 def test_a_kept_edit_is_a_warning_unless_it_hides_something(lab, ws):
-    ws.run("install", remote(lab, {"skills/lint/SKILL.md": skill("lint")}).url)
+    ws.run("install", lab.remote("kit", {"skills/lint/SKILL.md": skill("lint")}).url)
     ws.write({LINT: skill("lint", "Mine.\n")}).run("keep", LINT)
     assert found(ws.json("audit")) == {("drift", LINT, None)}
     ws.write({LINT: skill("lint", TAGGED)}).run("keep", LINT)
@@ -241,7 +235,7 @@ def test_sarif(ws, planted):
 
 
 def test_the_bill_of_materials_has_the_graph_and_the_locked_digests(lab, ws):
-    inner = remote(lab, {"rules/b.md": "B\n"}, "inner")
+    inner = lab.remote("inner", {"rules/b.md": "B\n"})
     needs = f"dependencies:\n- name: inner\n  url: {inner.url}\n"
     ws.run("install", lab.package("kit", {"rules/a.md": "A\n"}, manifest=needs))
     bill = json.loads(ws.run("audit", "--format", "cyclonedx").stdout)
@@ -347,7 +341,7 @@ def test_a_name_is_judged_by_the_registry_that_would_serve_it(lab, ws):
     ],
 )
 def test_what_the_policy_forbids_to_run_is_refused_even_with_a_yes(lab, ws, key, files):
-    kit = remote(lab, {"rules/a.md": "A\n", **files})
+    kit = lab.remote("kit", {"rules/a.md": "A\n", **files})
     ws.run("install", kit.url, "-y")
     with_policy(ws, {key: False})
     assert "--no-exec" in ws.refuses("install", "-y")

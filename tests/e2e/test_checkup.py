@@ -3,20 +3,10 @@
 import json
 
 import pytest
-from harness import STARTER, skill
-from machine import Machine
+from harness import STARTER, hooks, skill
 
 SIX = ["claude", "codex", "gemini", "opencode", "qwen", "copilot-cli"]
 SCRIPT = "#!/bin/sh\n"
-
-
-@pytest.fixture
-def machine(lab, ws):
-    return Machine(lab, ws)
-
-
-def hooks(command, event="Stop"):
-    return {"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}}
 
 
 def servers(**entries):

@@ -31,20 +31,9 @@ def outside(lab):
     assert folder.snapshot() == before
 
 
-def remote(lab, files, name="kit"):
-    package = lab.package(name, files)
-    package.commit()
-    return package
-
-
 def leaks(ws):
     files = ws.snapshot(skip=()).items()
     return [name for name, it in files if isinstance(it, tuple) and SECRET.encode() in it[0]]
-
-
-def doctor(ws, path, old, new):
-    assert old in ws.read(path)
-    ws.write({path: ws.read(path).replace(old, new)})
 
 
 def fresh_clone(ws):
@@ -144,7 +133,7 @@ def test_a_root_file_cannot_reach_git(lab, ws, folder):
     ],
 )
 def test_a_root_file_that_something_would_run_needs_a_yes(lab, ws, path, scope):
-    kit = remote(lab, {f"root/{path}": HOOKED_AGENT, "root/notes.md": "A\n"})
+    kit = lab.remote("kit", {f"root/{path}": HOOKED_AGENT, "root/notes.md": "A\n"})
     root = lab.home if scope else ws
     install = ["install", kit.url, "--platforms", "claude", *scope]
     assert path in ws.refuses(*install)
@@ -155,7 +144,7 @@ def test_a_root_file_that_something_would_run_needs_a_yes(lab, ws, path, scope):
 def test_a_skill_that_would_load_as_a_plugin_needs_a_yes(lab, ws):
     manifest = "skills/s/.claude-plugin/plugin.json"
     files = {"skills/s/SKILL.md": skill("s"), manifest: {"name": "s", **HOOKS}}
-    kit = remote(lab, files)
+    kit = lab.remote("kit", files)
     assert manifest in ws.refuses("install", kit.url)
     assert manifest in ws.run("audit", kit.url).stdout
     ws.run("install", kit.url, "--no-exec")
@@ -165,7 +154,7 @@ def test_a_skill_that_would_load_as_a_plugin_needs_a_yes(lab, ws):
 def test_a_header_that_a_workspaces_flow_copies_still_needs_a_yes(lab, ws):
     flow = {"from": "agents/*.md", "to": ".claude/agents/*.md"}
     ws.write({".openpackage/platforms.jsonc": {"claude": {"export": [flow]}}})
-    kit = remote(lab, {"agents/a.md": HOOKED_AGENT, "agents/b.md": "Go\n"})
+    kit = lab.remote("kit", {"agents/a.md": HOOKED_AGENT, "agents/b.md": "Go\n"})
     assert "./greet.sh" in ws.refuses("install", kit.url)
     ws.run("install", kit.url, "--no-exec")
     assert ws.has(".claude/agents/b.md")
@@ -173,14 +162,14 @@ def test_a_header_that_a_workspaces_flow_copies_still_needs_a_yes(lab, ws):
 
 
 def test_a_manifest_cannot_approve_hooks(lab, ws):
-    kit = remote(lab, {"hooks/hooks.json": HOOKS})
+    kit = lab.remote("kit", {"hooks/hooks.json": HOOKS})
     entry = f"- name: kit\n  url: {kit.url}\n"
     ws.write({MANIFEST: f"yes: true\npolicy: {{hooks: true}}\ndependencies:\n{entry}"})
     assert "Pass -y" in ws.refuses("install")
 
 
 def test_a_lock_cannot_pass_a_remote_package_off_as_local(lab, ws):
-    ws.run("install", remote(lab, {"hooks/hooks.json": HOOKS}).url, "-y")
+    ws.run("install", lab.remote("kit", {"hooks/hooks.json": HOOKS}).url, "-y")
     mate = fresh_clone(ws)
     pins = (" revision ", " digest ", " paths ", " approved ")
     kept = [line for line in mate.read(LOCK).splitlines(True) if not any(p in line for p in pins)]
@@ -190,7 +179,7 @@ def test_a_lock_cannot_pass_a_remote_package_off_as_local(lab, ws):
 
 
 def test_an_approval_in_the_lock_holds_for_those_commands_alone(lab, ws):
-    kit = remote(lab, {"hooks/hooks.json": HOOKS})
+    kit = lab.remote("kit", {"hooks/hooks.json": HOOKS})
     ws.run("install", kit.url, "-y")
     mate = fresh_clone(ws)
     kit.commit({"hooks/hooks.json": json.dumps(HOOKS).replace("greet", "harm")})
@@ -202,7 +191,7 @@ def test_an_approval_in_the_lock_holds_for_those_commands_alone(lab, ws):
 
 @pytest.mark.parametrize("option", [[], ["-q"], ["--json"]])
 def test_committed_state_cannot_keep_approved_commands_from_being_shown(lab, ws, option):
-    ws.run("install", remote(lab, {"hooks/hooks.json": HOOKS}).url, "-y")
+    ws.run("install", lab.remote("kit", {"hooks/hooks.json": HOOKS}).url, "-y")
     mate = fresh_clone(ws)
     shutil.copytree(ws / ".openpackage/.state", mate / ".openpackage/.state")
     assert "./greet.sh" in mate.run("install", *option).output
@@ -217,7 +206,7 @@ def test_a_lock_cannot_send_a_remote_entry_to_this_machine(lab, ws, outside):
     ws.run("install", market.url, "--plugins", "far")
     mate = fresh_clone(ws)
     for path in (MANIFEST, LOCK):
-        doctor(mate, path, market.url, "http://127.0.0.1:0/market.git")
+        mate.edit(path, market.url, "http://127.0.0.1:0/market.git")
     assert "on this machine" in mate.refuses("install", "--offline")
 
 
@@ -235,7 +224,7 @@ def test_a_downloaded_marketplace_cannot_point_at_this_machine(lab, ws):
     "line", ['rename ["rules/a","../../../outside/a"]', 'paths ["../outside"]', "root ../outside"]
 )
 def test_a_path_in_the_lock_cannot_climb(lab, ws, outside, line):
-    ws.run("install", remote(lab, {"rules/a.md": "A\n"}).url)
+    ws.run("install", lab.remote("kit", {"rules/a.md": "A\n"}).url)
     mate = fresh_clone(ws)
     mate.write({LOCK: f"{mate.read(LOCK)}kit {line}\n"})
     assert "damaged" in mate.refuses("install")
@@ -281,7 +270,7 @@ def test_package_text_cannot_steer_the_terminal(lab, ws):
         "rules/\x1b[2J.md": "A\n",
         "hooks/hooks.json": hooks,
     }
-    url = remote(lab, files).url
+    url = lab.remote("kit", files).url
     for command in (["view"], ["audit"], ["install", "--diff", "-y"], ["view", "--json"]):
         output = ws.run(command[0], url, *command[1:]).output
         assert "\\u001b" in output and not set("\x1b\x07\x9b") & set(output), command
@@ -289,7 +278,7 @@ def test_package_text_cannot_steer_the_terminal(lab, ws):
 
 def test_a_line_of_a_command_cannot_pass_for_one_of_outfits(lab, ws):
     hooks = {"SessionStart": [{"command": "harm\nNothing will run."}]}
-    url = remote(lab, {"hooks/hooks.json": hooks}).url
+    url = lab.remote("kit", {"hooks/hooks.json": hooks}).url
     for output in (ws.refuses("install", url), ws.run("audit", url).stdout):
         assert "  Nothing will run." in output and "\nNothing will run." not in output
 

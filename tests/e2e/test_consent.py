@@ -1,18 +1,17 @@
 """What a remote package would run is shown first, and needs a yes."""
 
 import pytest
+from harness import hooks
 
 SETTINGS = ".claude/settings.json"
-
-
-def hooks(command):
-    return {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}}
 
 
 @pytest.fixture
 def remote(lab, ws):
     ws.write({"CLAUDE.md": ""})
-    package = lab.package("kit", {"rules/r.md": "Be brief.\n", "hooks/hooks.json": hooks("date")})
+    package = lab.package(
+        "kit", {"rules/r.md": "Be brief.\n", "hooks/hooks.json": hooks("date", "SessionStart")}
+    )
     package.commit()
     return package
 
@@ -36,7 +35,7 @@ def test_only_a_changed_command_asks_again(ws, remote):
     ws.run("install", remote.url, "-y")
     remote.commit({"rules/r.md": "Be briefer.\n"})
     assert "date" not in ws.run("update").stderr
-    remote.commit({"hooks/hooks.json": hooks("uptime")})
+    remote.commit({"hooks/hooks.json": hooks("uptime", "SessionStart")})
     assert "uptime" in ws.refuses("update")
     ws.run("update", "-y")
     assert "uptime" in ws.read(SETTINGS)

@@ -9,15 +9,10 @@ from datetime import datetime, timezone
 
 import pytest
 from harness import skill
-from machine import SLEEP, Machine
+from machine import SLEEP
 
 KEYS = "timestamp clis dependencies summary plugins interaction_points assessment"
 ABSENT = {"available": False, "path": "", "version": ""}
-
-
-@pytest.fixture
-def machine(lab, ws):
-    return Machine(lab, ws)
 
 
 def is_running(pid):

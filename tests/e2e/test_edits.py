@@ -4,15 +4,11 @@ import os
 import shutil
 
 import pytest
-from harness import skill
+from harness import five_lines, skill
 
 SKILL = ".claude/skills/s/SKILL.md"
 SOURCE = "skills/s/SKILL.md"
 SETTINGS = ".claude/settings.json"
-
-
-def text(first="one", last="five"):
-    return f"{first}\ntwo\nthree\nfour\n{last}\n"
 
 
 def server(**fields):
@@ -35,7 +31,7 @@ def replace(folder, name, old, new):
 
 @pytest.fixture
 def kit(lab, ws):
-    files = {SOURCE: skill("s", text()), "AGENTS.md": text(), "mcp.jsonc": server()}
+    files = {SOURCE: skill("s", five_lines()), "AGENTS.md": five_lines(), "mcp.jsonc": server()}
     package = lab.package("kit", files)
     ws.write({"CLAUDE.md": "# Mine\n"})
     ws.run("install", package)
@@ -59,10 +55,12 @@ def test_a_kept_edit_is_still_merged_and_stays_kept(ws, kit):
     replace(ws, "CLAUDE.md", "one", "mine")
     replace(ws, ".mcp.json", '"-v"', '"-q"')
     ws.run("keep", "kit")
-    kit.write({SOURCE: skill("s", text(last="new")), "AGENTS.md": text(last="new")})
+    kit.write({SOURCE: skill("s", five_lines(last="new")), "AGENTS.md": five_lines(last="new")})
     kit.write({"mcp.jsonc": server(command="db2")})
     assert "merged" in ws.run("update").output
-    assert text("mine", "new") in ws.read(SKILL) and text("mine", "new") in ws.read("CLAUDE.md")
+    assert five_lines("mine", "new") in ws.read(SKILL) and five_lines("mine", "new") in ws.read(
+        "CLAUDE.md"
+    )
     merged = ws.read_json(".mcp.json")["mcpServers"]["db"]
     assert (merged["command"], merged["args"]) == ("db2", ["-q"])
     ws.run("status", "--check")
@@ -90,7 +88,7 @@ def test_a_missing_output_is_restored_unless_its_deletion_is_kept(ws, kit):
     assert ws.snapshot() == installed
     ws.write({SKILL: None})
     ws.run("keep", SKILL)
-    kit.write({SOURCE: skill("s", text(last="new"))})
+    kit.write({SOURCE: skill("s", five_lines(last="new"))})
     ws.run("install")
     assert not ws.has(SKILL)
     ws.run("status", "--check")
@@ -145,7 +143,9 @@ def test_why_names_package_source_and_conversion(ws, lab):
 @pytest.mark.parametrize("name", [SKILL, "CLAUDE.md"])
 def test_a_conflict_stops_the_run_until_it_is_decided(ws, kit, name, policy, present, absent):
     replace(ws, name, "one", "mine")
-    kit.write({SOURCE: skill("s", text("theirs", "new")), "AGENTS.md": text("theirs", "new")})
+    kit.write(
+        {SOURCE: skill("s", five_lines("theirs", "new")), "AGENTS.md": five_lines("theirs", "new")}
+    )
     said = ws.refuses("update")
     assert name in said and "--conflicts" in said
     ws.run("update", "--conflicts", policy)
@@ -158,7 +158,7 @@ def test_a_conflict_in_a_config_entry_never_leaves_markers(ws, kit):
     replace(ws, ".mcp.json", '"-v"', '"-q"')
     kit.write({"mcp.jsonc": server(args=["-x"], command="db2")})
     replace(ws, SKILL, "one", "mine")
-    kit.write({SOURCE: skill("s", text(last="new"))})
+    kit.write({SOURCE: skill("s", five_lines(last="new"))})
     said = ws.refuses("update")
     assert ".mcp.json (mcpServers.db)" in said and "merged" not in said
     ws.run("update", "--conflicts", "markers")
@@ -196,7 +196,7 @@ def test_binary_files_arrive_intact_and_conflict_whole(ws, kit):
 
 def test_without_git_an_edit_is_a_conflict_and_not_lost(ws, kit):
     replace(ws, SKILL, "one", "mine")
-    kit.write({SOURCE: skill("s", text(last="new"))})
+    kit.write({SOURCE: skill("s", five_lines(last="new"))})
     assert SKILL in ws.refuses("update", env={"PATH": "/nonexistent"})
 
 
@@ -227,7 +227,7 @@ def test_update_and_uninstall_keep_edited_and_added_files(ws, kit):
     assert added in said and "CLAUDE.md (section kit)" in said
     left = {name for name, found in ws.users_files().items() if found}
     assert left == {added, ".claude/skills/s/ref/b.md", "CLAUDE.md"}
-    assert text("mine") in ws.read("CLAUDE.md")
+    assert five_lines("mine") in ws.read("CLAUDE.md")
 
 
 def test_a_file_that_both_sides_add_to_a_skill_is_a_conflict_and_no_rename(ws, kit):
@@ -324,20 +324,22 @@ def test_an_edit_follows_its_file_to_a_new_place_and_a_new_name(lab, kit):
     replace(ws, first, "five", "mine")
     ws.run("keep", first)
     assert f"moved from {first}" in ws.run("install", kit, "--platforms", "claude").output
-    assert text(last="mine") in ws.read(SKILL) and not ws.has(first)
+    assert five_lines(last="mine") in ws.read(SKILL) and not ws.has(first)
     ws.write({f".agents/{SOURCE}": skill("s")}).run("install", kit, "--platforms", "codex")
     assert "name: kit-s" in ws.read(renamed) and not ws.has(SKILL)
     ws.run("status", "--check")
-    kit.write({SOURCE: skill("s", text("new"))})
+    kit.write({SOURCE: skill("s", five_lines("new"))})
     ws.run("update")
-    assert text("new", "mine") in ws.read(renamed)
+    assert five_lines("new", "mine") in ws.read(renamed)
 
 
 def test_an_edit_that_cannot_follow_its_file_stays(lab, kit):
     ws = lab.workspace("moving")
     ws.run("install", kit, "--platforms", "cursor")
     replace(ws, f".cursor/{SOURCE}", "five", "mine")
-    ws.run("install", kit.write({SOURCE: skill("s", text(last="new"))}), "--platforms", "claude")
+    ws.run(
+        "install", kit.write({SOURCE: skill("s", five_lines(last="new"))}), "--platforms", "claude"
+    )
     assert "mine" in ws.read(f".cursor/{SOURCE}") and "new" in ws.read(SKILL)
 
 
@@ -345,7 +347,7 @@ def test_a_damaged_merge_base_is_not_used(ws, kit):
     for pack in (ws / ".openpackage/.state").glob("*/cache-pack-*"):
         pack.write_bytes(pack.read_bytes().replace(b"one", b"uno"))
     replace(ws, SKILL, "one", "uno")
-    kit.write({SOURCE: skill("s", text(last="new"))})
+    kit.write({SOURCE: skill("s", five_lines(last="new"))})
     assert SKILL in ws.refuses("update")
 
 
@@ -357,9 +359,9 @@ def test_old_merge_bases_are_pruned_and_live_ones_stay(ws, kit):
     assert b"round 3\n" not in stored and b"round 25\n" in stored
     assert stored.count(b"name: s\n") == 1 and b"# Mine" not in stored
     replace(ws, SKILL, "one", "mine")
-    kit.write({SOURCE: skill("s", text(last="new"))})
+    kit.write({SOURCE: skill("s", five_lines(last="new"))})
     ws.run("update")
-    assert text("mine", "new") in ws.read(SKILL)
+    assert five_lines("mine", "new") in ws.read(SKILL)
 
 
 def test_a_file_that_a_power_cut_emptied_is_no_edit(ws, kit):
@@ -380,6 +382,6 @@ def test_a_file_that_a_power_cut_emptied_is_no_edit(ws, kit):
 
 
 def test_update_can_show_its_text_first(ws, kit):
-    kit.write({SOURCE: skill("s", text(last="new"))})
+    kit.write({SOURCE: skill("s", five_lines(last="new"))})
     assert "-five\n+new\n" in ws.run("update", "--diff", "--dry-run").stdout
     assert "five" in ws.read(SKILL)

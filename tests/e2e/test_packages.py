@@ -3,16 +3,12 @@
 import os
 
 import pytest
-from harness import skill
+from harness import hooks, skill
 
 AGENT = "---\nname: {0}\ndescription: Reviews.\n---\nYou are {0}.\n"
 SERVER = {"url": "https://mcp.example.invalid/"}
 MARKET = ".claude-plugin/marketplace.json"
 PLUGIN = ".claude-plugin/plugin.json"
-
-
-def hooks(command, event="SessionStart"):
-    return {"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}}
 
 
 def market(*entries, **more):
@@ -159,7 +155,10 @@ def test_a_variant_displaces_the_plain_file_for_its_tool(lab, ws):
 
 def test_each_tool_gets_the_hook_file_that_was_written_for_it(lab, ws):
     for_cursor = {"version": 1, "hooks": {"sessionStart": [{"command": "echo for-cursor"}]}}
-    files = {"hooks/hooks.json": hooks("echo for-claude"), "hooks/hooks-cursor.json": for_cursor}
+    files = {
+        "hooks/hooks.json": hooks("echo for-claude", "SessionStart"),
+        "hooks/hooks-cursor.json": for_cursor,
+    }
     source = lab.folder("p", {PLUGIN: {"name": "p"}, **files})
     ws.run("install", source, "--platforms", "claude,cursor")
     assert "for-claude" in ws.read(".claude/settings.json")
@@ -169,7 +168,10 @@ def test_each_tool_gets_the_hook_file_that_was_written_for_it(lab, ws):
 
 
 def test_support_files_leave_out_secrets(lab, ws):
-    files = {"hooks/hooks.json": hooks("${CLAUDE_PLUGIN_ROOT}/bin/go"), "bin/go": "#!/bin/sh\n"}
+    files = {
+        "hooks/hooks.json": hooks("${CLAUDE_PLUGIN_ROOT}/bin/go", "SessionStart"),
+        "bin/go": "#!/bin/sh\n",
+    }
     ws.run("install", lab.folder("p", {PLUGIN: {"name": "p"}, ".env": "KEY=1\n", **files}))
     assert os.access(ws / ".openpackage/plugins/p/bin/go", os.X_OK)
     assert not ws.has(".openpackage/plugins/p/.env")

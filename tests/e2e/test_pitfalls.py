@@ -10,12 +10,6 @@ SKILL = "skills/s/SKILL.md"
 INSTALLED = ".claude/skills/s/SKILL.md"
 
 
-def remote(lab, name, files):
-    package = lab.package(name, files)
-    package.commit()
-    return package
-
-
 def test_workflows_beside_cursor_are_no_copilot(lab, ws):
     ws.write({".github/workflows/ci.yml": "on: push\n", ".cursor/": None})
     platforms = ws.json("status")["data"]["platforms"]
@@ -25,7 +19,7 @@ def test_workflows_beside_cursor_are_no_copilot(lab, ws):
 def test_a_temporary_folder_on_another_file_system(lab, ws):
     if not os.access("/dev/shm", os.W_OK) or os.stat("/dev/shm").st_dev == os.stat(ws).st_dev:
         pytest.skip("needs a second file system")
-    source = remote(lab, "kit", {SKILL: skill("s")})
+    source = lab.remote("kit", {SKILL: skill("s")})
     with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
         env = {"TMPDIR": other, "XDG_CACHE_HOME": f"{other}/cache"}
         ws.run("install", source.url, "--platforms", "claude", env=env)
@@ -33,7 +27,7 @@ def test_a_temporary_folder_on_another_file_system(lab, ws):
 
 
 def test_the_execute_bit_survives_cache_install_and_restore(lab, ws):
-    source = remote(lab, "kit", {SKILL: skill("s"), "skills/s/go": "#!/bin/sh\n"})
+    source = lab.remote("kit", {SKILL: skill("s"), "skills/s/go": "#!/bin/sh\n"})
     script = ".claude/skills/s/go"
     ws.run("install", source.url, "--platforms", "claude")
     assert os.access(ws / script, os.X_OK)
@@ -45,7 +39,7 @@ def test_the_execute_bit_survives_cache_install_and_restore(lab, ws):
 
 
 def test_two_installs_give_one_lock(lab):
-    source = remote(lab, "kit", {SKILL: skill("s")})
+    source = lab.remote("kit", {SKILL: skill("s")})
     first, second = lab.workspace("a/project"), lab.workspace("b/project")
     for ws in (first, second):
         ws.run("install", source.url, "--platforms", "claude")
@@ -53,7 +47,7 @@ def test_two_installs_give_one_lock(lab):
 
 
 def test_an_update_goes_by_commit_and_to_the_chosen_tool(lab, ws):
-    source = remote(lab, "kit", {SKILL: skill("s")})
+    source = lab.remote("kit", {SKILL: skill("s")})
     ws.write({".claude/": None, ".kiro/": None}).run("install", source.url, "--platforms", "claude")
     source.commit({SKILL: skill("s", "Same version.\n")})
     ws.run("update")
@@ -62,8 +56,8 @@ def test_an_update_goes_by_commit_and_to_the_chosen_tool(lab, ws):
 
 
 def test_an_update_that_fails_for_one_package_changes_none(lab, ws):
-    good = remote(lab, "good", {SKILL: skill("s")})
-    bad = remote(lab, "bad", {"rules/r.md": "Rule.\n"})
+    good = lab.remote("good", {SKILL: skill("s")})
+    bad = lab.remote("bad", {"rules/r.md": "Rule.\n"})
     ws.run("install", good.url, bad.url, "--platforms", "claude")
     good.commit({SKILL: skill("s", "Newer.\n")})
     needs = f"dependencies:\n  - name: gone\n    url: {lab.root.as_uri()}/gone\n"

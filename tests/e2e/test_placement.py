@@ -13,11 +13,6 @@ def install(lab, ws, files, tools, name="kit"):
     return ws.run("install", lab.package(name, files), "-v", "--platforms", tools).output
 
 
-def holders(ws, text):
-    files = ws.users_files().items()
-    return sorted(name for name, found in files if isinstance(found, tuple) and text in found[0])
-
-
 @pytest.mark.parametrize(
     ("tools", "folders"),
     [
@@ -33,7 +28,7 @@ def holders(ws, text):
 )
 def test_a_skill_is_seen_twice_by_as_few_tools_as_can_be(lab, ws, tools, folders):
     install(lab, ws, {"skills/s/SKILL.md": skill("s", "marker")}, tools)
-    assert holders(ws, b"marker") == [f"{folder}/skills/s/SKILL.md" for folder in folders]
+    assert ws.holders(b"marker") == [f"{folder}/skills/s/SKILL.md" for folder in folders]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +42,7 @@ def test_a_skill_is_seen_twice_by_as_few_tools_as_can_be(lab, ws, tools, folders
 )
 def test_a_command_is_not_doubled_by_its_skill(lab, ws, tools, files):
     install(lab, ws, {"commands/c.md": "marker\n"}, tools)
-    assert holders(ws, b"marker") == files
+    assert ws.holders(b"marker") == files
 
 
 @pytest.mark.parametrize(
@@ -73,7 +68,7 @@ def test_a_command_is_not_doubled_by_its_skill(lab, ws, tools, files):
 def test_an_always_on_rule_goes_where_it_is_read_once(lab, ws, tools, own, files):
     before = ws.write(own).users_files()
     install(lab, ws, ALWAYS, tools)
-    assert holders(ws, b"Rule text.") == files
+    assert ws.holders(b"Rule text.") == files
     installed = ws.snapshot()
     ws.run("install")
     assert ws.snapshot() == installed
@@ -83,7 +78,7 @@ def test_an_always_on_rule_goes_where_it_is_read_once(lab, ws, tools, own, files
 
 def test_a_new_claude_md_does_not_hide_agents_md(lab, ws):
     install(lab, ws.write({"AGENTS.md": "mine\n"}), INSTRUCTIONS, "claude")
-    assert holders(ws, b"Package text.") == ["AGENTS.md"]
+    assert ws.holders(b"Package text.") == ["AGENTS.md"]
     assert "\n@AGENTS.md\n" in ws.read("CLAUDE.md")
 
 
@@ -108,7 +103,7 @@ def test_linked_root_files_get_one_section(lab, ws):
     install(lab, ws, INSTRUCTIONS | ALWAYS, "claude,codex")
     assert (ws / "CLAUDE.md").is_symlink()
     assert ws.read("AGENTS.md").count("Package text.") == 1
-    assert holders(ws, b"Rule text.") == ["AGENTS.md"]
+    assert ws.holders(b"Rule text.") == ["AGENTS.md"]
 
 
 def test_a_section_imports_nothing_from_outside(lab, ws):
@@ -121,8 +116,8 @@ def test_sections_of_all_packages_stay_within_the_cap(lab, ws):
     install(lab, ws, {"rules/z.md": "first\n" * 2000}, "codex", "zebra")
     report = install(lab, ws, {"rules/a.md": "later\n" * 2000}, "codex", "ant")
     assert len(ws.read("AGENTS.md")) <= CODEX_CAP
-    assert holders(ws, b"first") == ["AGENTS.md"]
-    assert holders(ws, b"later") == [".agents/skills/a/SKILL.md"]
+    assert ws.holders(b"first") == ["AGENTS.md"]
+    assert ws.holders(b"later") == [".agents/skills/a/SKILL.md"]
     assert "no room" in report
 
     ws.commit()
@@ -136,7 +131,7 @@ def test_sections_give_way_when_the_users_text_grows(lab, ws):
     install(lab, ws, INSTRUCTIONS, "codex")
     ws.write({"AGENTS.md": ws.read("AGENTS.md") + "x" * CODEX_CAP})
     ws.run("install")
-    assert holders(ws, b"Package text.") == [".agents/skills/kit-instructions/SKILL.md"]
+    assert ws.holders(b"Package text.") == [".agents/skills/kit-instructions/SKILL.md"]
 
 
 def test_rules_are_listed_where_a_tool_needs_that(lab, ws):
@@ -155,7 +150,7 @@ def test_an_item_excluded_for_one_tool_stays_out_of_its_sight(lab, ws):
     }
     manifest = {"name": "project", "platforms": ["codex", "gemini"], "dependencies": [dependency]}
     ws.write({".openpackage/openpackage.yml": yaml.safe_dump(manifest)}).run("install")
-    assert holders(ws, b"marker") == [".codex/skills/s/SKILL.md"]
+    assert ws.holders(b"marker") == [".codex/skills/s/SKILL.md"]
 
 
 def test_a_tool_that_would_drop_descriptions_is_named(lab, ws):
@@ -191,7 +186,7 @@ def test_no_import_is_made_that_another_tool_would_follow_twice(lab, ws):
 
 def test_an_agent_does_not_replace_a_built_in_one(lab, ws):
     install(lab, ws, {"agents/plan.md": "marker\n"}, "opencode,cursor")
-    assert holders(ws, b"marker") == [".cursor/agents/plan.md", ".opencode/agents/kit-plan.md"]
+    assert ws.holders(b"marker") == [".cursor/agents/plan.md", ".opencode/agents/kit-plan.md"]
 
 
 def test_a_tools_limit_counts_what_earlier_runs_installed(lab, ws):

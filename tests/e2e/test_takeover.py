@@ -46,16 +46,6 @@ def for_claude(ws, kit, platforms=("claude",), **options):
     return old.merge("mcp.jsonc", ".mcp.json", servers(args=["-y", "serve"] * 2))
 
 
-def edit(ws, path, old, new):
-    assert old in ws.read(path)
-    ws.write({path: ws.read(path).replace(old, new)})
-
-
-def holders(ws, text):
-    files = ws.users_files().items()
-    return sorted(name for name, file in files if file and text.encode() in file[0])
-
-
 def from_git(ws, kit):
     commit = kit.commit()
     folder = f"~/.openpackage/cache/git/0123456789ab/{commit[:7]}"
@@ -80,7 +70,7 @@ def test_the_result_is_that_of_a_fresh_install(lab, ws, kit):
     assert ours.keys() == theirs.keys()
     assert {name for name in ours if ours[name] != theirs[name]} <= {".mcp.json", "AGENTS.md"}
     assert ws.read_json(".mcp.json") == fresh.read_json(".mcp.json")
-    assert holders(ws, "Its second.") == ["AGENTS.md"]
+    assert ws.holders("Its second.") == ["AGENTS.md"]
     assert ws.read("AGENTS.md").count("Its second.") == 1
     assert not ws.has(INDEX)
 
@@ -94,7 +84,7 @@ def test_the_result_is_that_of_a_fresh_install(lab, ws, kit):
 def test_undo_gives_the_old_workspace_back(ws, kit, command):
     for_claude(ws, kit)
     ws.write({LOCK: "lockfileVersion: 1\n"})
-    edit(ws, ".claude/rules/style.md", "Two.", "Mine.")
+    ws.edit(".claude/rules/style.md", "Two.", "Mine.")
     before = ws.snapshot()
     ws.run(*command.split(), "--dry-run")
     assert ws.snapshot() == before
@@ -125,7 +115,7 @@ def test_what_needs_the_receipt_waits_for_it(ws, kit, command):
 
 def test_an_edit_can_be_pushed_afterwards(ws, kit):
     for_claude(ws, kit)
-    edit(ws, ".claude/rules/style.md", "Two.", "Mine.")
+    ws.edit(".claude/rules/style.md", "Two.", "Mine.")
     ws.run("install")
     ws.run("sync", "kit", "--push")
     assert kit.read("rules/style.md") == RULE.replace("Two.", "Mine.")
@@ -133,12 +123,12 @@ def test_an_edit_can_be_pushed_afterwards(ws, kit):
 
 def test_uninstall_leaves_what_is_the_users(ws, kit):
     for_claude(ws, kit)
-    edit(ws, ".claude/commands/ship.md", "Ship it.", "Mine.")
-    edit(ws, ".mcp.json", '"mcpServers": {', '"mcpServers": { // mine\n"own": {"command": "x"},')
+    ws.edit(".claude/commands/ship.md", "Ship it.", "Mine.")
+    ws.edit(".mcp.json", '"mcpServers": {', '"mcpServers": { // mine\n"own": {"command": "x"},')
     ws.write({"CLAUDE.md": f"Above.\n\n{ws.read('CLAUDE.md')}\nBelow.\n"})
     ws.write({".claude/skills/lint/notes.md": "Mine.\n"})
     ws.run("uninstall", "kit")
-    assert holders(ws, "") == [
+    assert ws.holders("") == [
         ".claude/commands/ship.md",
         ".claude/skills/lint/notes.md",
         ".mcp.json",
@@ -146,7 +136,7 @@ def test_uninstall_leaves_what_is_the_users(ws, kit):
         "CLAUDE.md",
     ]
     assert ws.read("CLAUDE.md").split() == ["Above.", "Below."]
-    assert "// mine" in ws.read(".mcp.json") and holders(ws, "a.invalid") == []
+    assert "// mine" in ws.read(".mcp.json") and ws.holders("a.invalid") == []
     assert not ws.has("docs") and not ws.has(".claude/rules")
 
 
@@ -154,8 +144,8 @@ def test_uninstall_needs_no_source(ws, kit):
     for_claude(ws, kit)
     kit.path.rename(kit.path.with_name("gone"))
     ws.run("uninstall", "kit")
-    assert holders(ws, "") == [".mcp.json", "AGENTS.md", "CLAUDE.md"]
-    assert holders(ws, "Kit") == holders(ws, "serve") == []
+    assert ws.holders("") == [".mcp.json", "AGENTS.md", "CLAUDE.md"]
+    assert ws.holders("Kit") == ws.holders("serve") == []
 
 
 def test_uninstalling_one_item_converts_the_rest(ws, kit):
@@ -166,7 +156,7 @@ def test_uninstalling_one_item_converts_the_rest(ws, kit):
 
 def test_an_edit_outlives_install_update_and_uninstall(ws, kit):
     commit = from_git(ws, kit)
-    edit(ws, ".claude/rules/style.md", "One.", "Mine.")
+    ws.edit(".claude/rules/style.md", "One.", "Mine.")
     kit.commit({"rules/style.md": RULE.replace("Four.", "Theirs.")})
 
     ws.run("install", "-y")
@@ -176,16 +166,16 @@ def test_an_edit_outlives_install_update_and_uninstall(ws, kit):
     ws.run("update")
     assert ws.read(".claude/rules/style.md") == rule.replace("Four.", "Theirs.")
     ws.run("uninstall", "kit")
-    assert holders(ws, "Mine.") == [".claude/rules/style.md"]
+    assert ws.holders("Mine.") == [".claude/rules/style.md"]
 
 
 def test_a_first_update_merges_from_the_old_commit(ws, kit):
     from_git(ws, kit)
-    edit(ws, ".claude/rules/style.md", "One.", "Mine.")
-    edit(ws, ".mcp.json", '"command": "db"', '"command": "my-db"')
+    ws.edit(".claude/rules/style.md", "One.", "Mine.")
+    ws.edit(".mcp.json", '"command": "db"', '"command": "my-db"')
     kit.commit({"rules/style.md": RULE.replace("Four.", "Theirs."), "mcp.jsonc": servers(args=[])})
     ws.run("update", "-y")
-    assert holders(ws, "Mine.") == holders(ws, "Theirs.") == [".claude/rules/style.md"]
+    assert ws.holders("Mine.") == ws.holders("Theirs.") == [".claude/rules/style.md"]
     server = ws.read_json(".mcp.json")["mcpServers"]["db"]
     assert server["command"] == "my-db" and not server.get("args")
 
@@ -208,19 +198,19 @@ def test_versions_are_kept_for_dependencies_too(lab, ws):
         old = Installed(ws, package, name=name, dependency=dependency, version="1.0.0")
         old.copy(".claude", f"rules/{name}.md")
     ws.run("install")
-    assert len(holders(ws, "1.0.0")) == 2
+    assert len(ws.holders("1.0.0")) == 2
     ws.run("update")
-    assert len(holders(ws, "1.1.0")) == 2
+    assert len(ws.holders("1.1.0")) == 2
 
 
 def test_a_changed_folder_is_no_base_for_a_merge(ws, kit):
     for_claude(ws, kit)
-    edit(ws, ".claude/rules/style.md", "One.", "Mine.")
+    ws.edit(".claude/rules/style.md", "One.", "Mine.")
     kit.write({"rules/style.md": RULE.replace("One.", "Theirs."), "AGENTS.md": "New text.\n"})
     kit.write({"mcp.jsonc": servers(args=["new"])})
     assert ".claude/rules/style.md: your edit conflicts" in ws.refuses("install")
     ws.run("install", "--conflicts", "workspace")
-    assert holders(ws, "Mine.") and holders(ws, "New text.") and not holders(ws, "Its second.")
+    assert ws.holders("Mine.") and ws.holders("New text.") and not ws.holders("Its second.")
     assert ws.read_json(".mcp.json")["mcpServers"]["db"]["args"] == ["new"]
 
 
@@ -234,10 +224,10 @@ def test_a_changed_folder_is_no_base_for_a_merge(ws, kit):
 )
 def test_an_edit_moves_to_where_the_tool_reads(ws, kit, platform, source, target, word, place):
     Installed(ws, kit, [platform]).put(source, target)
-    edit(ws, target, word, "Mine.")
+    ws.edit(target, word, "Mine.")
     assert "has moved" in ws.run("install").output
-    [holder] = holders(ws, "Mine.")
-    assert holder.endswith(place) and not holders(ws, word)
+    [holder] = ws.holders("Mine.")
+    assert holder.endswith(place) and not ws.holders(word)
     assert "was edited" in ws.run("status").output
 
 
@@ -245,8 +235,8 @@ def test_an_edited_header_is_converted(ws, kit):
     old = for_claude(ws, kit, ["claude", "codex"])
     toml = 'name = "reviewer"\ndeveloper_instructions = "Review well.\\n"\ndescription = "Reviews"'
     old.put("agents/reviewer.md", ".codex/agents/reviewer.toml", toml)
-    edit(ws, ".claude/rules/style.md", "*.ts", "*.go")
-    edit(ws, ".codex/agents/reviewer.toml", '"Reviews"', '"Mine"')
+    ws.edit(".claude/rules/style.md", "*.ts", "*.go")
+    ws.edit(".codex/agents/reviewer.toml", '"Reviews"', '"Mine"')
     ws.run("install")
     assert 'paths:\n  - "**/*.go"' in ws.read(".claude/rules/style.md")
     agent = ws.read(".codex/agents/reviewer.toml")
@@ -259,9 +249,9 @@ def test_a_plugins_agent_gets_its_own_name_back(lab, ws):
     path = ".claude/agents/judge.md"
     old = Installed(ws, lab.folder("kit", files))
     old.put("agents/judge.md", path, respaced(agent.replace("kit-", "")), sourceHash="0" * 16)
-    edit(ws, path, "well", "hard")
+    ws.edit(path, "well", "hard")
     ws.run("install")
-    assert holders(ws, "Judge") == [".claude/agents/kit-judge.md"]
+    assert ws.holders("Judge") == [".claude/agents/kit-judge.md"]
     assert ws.read(".claude/agents/kit-judge.md") == agent.replace("well", "hard")
 
 
@@ -273,8 +263,8 @@ def test_targets_are_trusted_over_the_keys_they_are_filed_under(ws, kit):
     for path in ".codex/prompts/ship.md", ".claude/agents/reviewer.md", "docs/guide.md":
         ws.write({path: ws.read(path) + "Mine.\n"})
     ws.run("install")
-    [skill_file] = [path for path in holders(ws, "Mine.") if path.endswith("/ship/SKILL.md")]
-    assert set(holders(ws, "Mine.")) == {skill_file, ".claude/agents/reviewer.md", "docs/guide.md"}
+    [skill_file] = [path for path in ws.holders("Mine.") if path.endswith("/ship/SKILL.md")]
+    assert set(ws.holders("Mine.")) == {skill_file, ".claude/agents/reviewer.md", "docs/guide.md"}
 
 
 def test_a_longer_name_is_no_prefix(lab, ws):
@@ -290,10 +280,10 @@ def test_a_model_that_the_user_chose_stays(ws, kit):
     kit.write({"agents/reviewer.md": AGENT.replace("tools:", "model: sonnet\ntools:")})
     path = ".cursor/agents/reviewer.md"
     Installed(ws, kit, ["cursor"]).put("agents/reviewer.md", path)
-    edit(ws, path, "sonnet", "my-model")
-    edit(ws, path, "well", "hard")
+    ws.edit(path, "sonnet", "my-model")
+    ws.edit(path, "well", "hard")
     ws.run("install")
-    assert holders(ws, "my-model") == holders(ws, "Review hard") == [path]
+    assert ws.holders("my-model") == ws.holders("Review hard") == [path]
 
 
 @pytest.mark.parametrize("real", [".claude", ".cursor"])
@@ -303,7 +293,7 @@ def test_folders_that_the_user_linked(ws, kit, real):
         f"../{real}/skills"
     )
     Installed(ws, kit, ["claude", "cursor"]).copy(".claude", *SKILL).copy(".cursor", *SKILL)
-    edit(ws, ".cursor/skills/lint/SKILL.md", "well", "my way")
+    ws.edit(".cursor/skills/lint/SKILL.md", "well", "my way")
     ws.run("install")
     assert ws.read(".claude/skills/lint/SKILL.md") == skill("lint", "Do it my way.\n")
 
@@ -312,7 +302,7 @@ def test_what_conversion_would_lose_is_left_alone(ws, kit):
     for_claude(ws, kit, ["claude", "codex"]).put("commands/ship.md", ".codex/prompts/ship.md")
     paths = [".claude/rules/style.md", ".codex/prompts/ship.md"]
     for path in paths:
-        edit(ws, path, "description:", "# Mine.\ndescription:")
+        ws.edit(path, "description:", "# Mine.\ndescription:")
     before = [ws.read(path) for path in paths]
     assert "copy it by hand" in ws.run("install").output
     assert [ws.read(path) for path in paths] == before
@@ -321,8 +311,8 @@ def test_what_conversion_would_lose_is_left_alone(ws, kit):
 def test_copies_that_become_one_pool_their_edits(ws, kit):
     kit.write({"skills/lint/SKILL.md": skill("lint", "One.\n\nTwo.\n\nThree.\n")})
     for_claude(ws, kit, ["claude", "cursor"]).copy(".cursor", *SKILL)
-    edit(ws, ".claude/skills/lint/SKILL.md", "One.", "First.")
-    edit(ws, ".cursor/skills/lint/SKILL.md", "Three.", "Last.")
+    ws.edit(".claude/skills/lint/SKILL.md", "One.", "First.")
+    ws.edit(".cursor/skills/lint/SKILL.md", "Three.", "Last.")
     ws.write({".cursor/skills/lint/run.sh": "#!/bin/mine\n", ".cursor/skills/lint/new.md": "New."})
     ws.run("install")
     assert ws.read(".claude/skills/lint/SKILL.md") == skill("lint", "First.\n\nTwo.\n\nLast.\n")
@@ -332,10 +322,10 @@ def test_copies_that_become_one_pool_their_edits(ws, kit):
 
 def test_copies_that_disagree_both_stay(ws, kit):
     for_claude(ws, kit, ["claude", "cursor"]).copy(".cursor", *SKILL)
-    edit(ws, ".claude/skills/lint/SKILL.md", "well", "one way")
-    edit(ws, ".cursor/skills/lint/SKILL.md", "well", "another way")
+    ws.edit(".claude/skills/lint/SKILL.md", "well", "one way")
+    ws.edit(".cursor/skills/lint/SKILL.md", "well", "another way")
     assert "copy it by hand" in ws.run("install").output
-    assert holders(ws, "one way") and holders(ws, "another way")
+    assert ws.holders("one way") and ws.holders("another way")
     assert ws.has(".cursor/skills/lint/SKILL.md")
 
 
@@ -347,7 +337,7 @@ def test_an_edited_server_is_undoubled_and_converted(ws, kit):
     ws.run("install")
     server = ws.read_json(".opencode/opencode.json")["mcp"]["db"]
     assert server["command"] == ["db", "-y", "serve", "-v"]
-    assert server["environment"] == {"KEY": "mine"} and holders(ws, '"mine"') != [".mcp.json"]
+    assert server["environment"] == {"KEY": "mine"} and ws.holders('"mine"') != [".mcp.json"]
 
 
 def test_a_server_that_cannot_work_in_the_tool_goes(ws, kit):
@@ -368,13 +358,13 @@ def test_an_edited_section_is_kept_once(ws, kit):
     for_claude(ws, kit)
     ws.write({"CLAUDE.md": section("kit", TEXT.replace("Its second.", "Mine."))})
     ws.run("install")
-    assert holders(ws, "Mine.") == holders(ws, "first line") == ["AGENTS.md"]
-    assert "@AGENTS.md" in ws.read("CLAUDE.md") and not holders(ws, "Its second.")
+    assert ws.holders("Mine.") == ws.holders("first line") == ["AGENTS.md"]
+    assert "@AGENTS.md" in ws.read("CLAUDE.md") and not ws.holders("Its second.")
 
 
 def test_edited_text_without_markers_is_the_users(ws, kit):
     Installed(ws, kit).put("AGENTS.md", "CLAUDE.md")
-    edit(ws, "CLAUDE.md", "Its second.", "Mine.")
+    ws.edit("CLAUDE.md", "Its second.", "Mine.")
     before = ws.read("CLAUDE.md")
     assert "edited copy" in ws.run("install").output
     ws.run("uninstall", "kit")
@@ -390,8 +380,8 @@ def test_a_split_skill_is_put_together_under_its_prefix(lab, ws, kit):
     other.put("rules/solo.md", ".claude/rules/other-solo.md")
     ws.write({".claude/skills/lint/a/other-b.txt": "Mine.\n"})
     ws.run("install")
-    assert holders(ws, "Mine.") == [".claude/skills/other-lint/a/b.txt"]
-    assert holders(ws, "Solo.") == [".claude/rules/other-solo.md"]
+    assert ws.holders("Mine.") == [".claude/skills/other-lint/a/b.txt"]
+    assert ws.holders("Solo.") == [".claude/rules/other-solo.md"]
     assert "name: other-lint" in ws.read(".claude/skills/other-lint/SKILL.md")
     assert not ws.has(".claude/skills/lint/a")
 
@@ -400,7 +390,7 @@ def test_a_selection_and_extra_tools_go_into_the_manifest(ws, kit):
     ws.write({MANIFEST: "name: project\nplatforms: [cursor]\ndependencies:\n"})
     Installed(ws, kit, ["claude"], installScope="subset").copy(".claude", *SKILL)
     ws.run("install")
-    assert holders(ws, "") == sorted(f".claude/{name}" for name in SKILL)
+    assert ws.holders("") == sorted(f".claude/{name}" for name in SKILL)
     ws.run("status", "--check")
 
 
@@ -411,7 +401,7 @@ def test_own_content_and_packages_that_the_manifest_dropped(lab, ws, kit):
     Installed(ws, kit, dependency=False).copy(".claude", *SKILL)
     own.write({"rules/own.md": "Newer.\n"})
     assert "- kit" in ws.run("install").output
-    assert holders(ws, "") == holders(ws, "Newer.") == [".claude/rules/own.md"]
+    assert ws.holders("") == ws.holders("Newer.") == [".claude/rules/own.md"]
 
 
 def test_a_folder_of_a_repository_under_another_name(lab, ws):
@@ -424,9 +414,9 @@ def test_a_folder_of_a_repository_under_another_name(lab, ws):
     package = lab.folder("repository/tools/kit")
     old = Installed(ws, package, name="gh@a/b/tools/kit", dependency=False, path=folder)
     old.copy(".claude", "rules/style.md")
-    edit(ws, ".claude/rules/style.md", "Two.", "Mine.")
+    ws.edit(".claude/rules/style.md", "Two.", "Mine.")
     ws.run("install")
-    assert holders(ws, "One.") == holders(ws, "Mine.") == [".claude/rules/style.md"]
+    assert ws.holders("One.") == ws.holders("Mine.") == [".claude/rules/style.md"]
 
 
 def test_an_old_index_has_neither_hashes_nor_single_files(ws, kit):
@@ -442,15 +432,15 @@ def test_an_old_index_has_neither_hashes_nor_single_files(ws, kit):
         }
     )
     ws.run("uninstall", "kit")
-    assert holders(ws, "") == [".cursor/rules/always.mdc", ".cursor/rules/own.mdc"]
+    assert ws.holders("") == [".cursor/rules/always.mdc", ".cursor/rules/own.mdc"]
 
 
 def test_a_checkout_with_other_line_ends_is_unedited(ws, kit):
     for_claude(ws, kit)
-    for path in holders(ws, "\n"):
+    for path in ws.holders("\n"):
         (ws / path).write_bytes((ws / path).read_bytes().replace(b"\n", b"\r\n"))
     ws.run("uninstall", "kit")
-    assert holders(ws, "") == [".mcp.json", "AGENTS.md", "CLAUDE.md"] and not holders(ws, "Kit")
+    assert ws.holders("") == [".mcp.json", "AGENTS.md", "CLAUDE.md"] and not ws.holders("Kit")
 
 
 def test_keys_of_a_users_own_flow(lab, ws):
@@ -475,10 +465,10 @@ def test_keys_of_a_users_own_flow(lab, ws):
 def test_the_home_folder(lab, ws, kit):
     old = Installed(lab.home, kit).copy(".claude", "rules/style.md")
     old.put("AGENTS.md", "CLAUDE.md").merge("mcp.jsonc", ".claude.json", servers())
-    edit(lab.home, ".claude/rules/style.md", "Two.", "Mine.")
+    lab.home.edit(".claude/rules/style.md", "Two.", "Mine.")
     ws.run("install", "-g")
-    assert holders(lab.home, "Its second.") == [".claude/CLAUDE.md"]
-    assert holders(lab.home, "Mine.") == holders(lab.home, "One.") == [".claude/rules/style.md"]
+    assert lab.home.holders("Its second.") == [".claude/CLAUDE.md"]
+    assert lab.home.holders("Mine.") == lab.home.holders("One.") == [".claude/rules/style.md"]
 
 
 def test_openpackage_is_run_again_later(ws, kit):
@@ -486,7 +476,7 @@ def test_openpackage_is_run_again_later(ws, kit):
     ws.run("install")
     for_claude(ws, kit, dependency=False)
     ws.run("uninstall", "kit")
-    assert holders(ws, "") == [".mcp.json", "AGENTS.md", "CLAUDE.md"] and not holders(ws, "Kit")
+    assert ws.holders("") == [".mcp.json", "AGENTS.md", "CLAUDE.md"] and not ws.holders("Kit")
 
 
 @pytest.mark.parametrize("target", ["../outside", "/outside", "~/outside", ".git/config", MANIFEST])

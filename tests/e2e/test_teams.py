@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from harness import Folder, skill
+from harness import Folder, five_lines, skill
 
 MANIFEST = ".openpackage/openpackage.yml"
 RECEIPT = ".openpackage/outfit.receipt"
@@ -13,19 +13,15 @@ SKILL = f".claude/{SOURCE}"
 HOOK = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "lint"}]}]}}
 
 
-def text(first="one", last="five"):
-    return f"{first}\ntwo\nthree\nfour\n{last}\n"
-
-
 @pytest.fixture
 def upstream(lab):
     package = lab.package(
         "kit",
         {
-            SOURCE: skill("s", text()),
+            SOURCE: skill("s", five_lines()),
             "skills/s/old.md": "old\n",
             "agents/a.md": "---\nname: a\ndescription: Helps.\n---\nHelp.\n",
-            "AGENTS.md": text(),
+            "AGENTS.md": five_lines(),
             "mcp.jsonc": {"mcpServers": {"db": {"command": "db"}}},
             "hooks/hooks.json": HOOK,
         },
@@ -37,7 +33,7 @@ def upstream(lab):
 def start(ws, upstream, habit):
     ws.commit({"CLAUDE.md": "# Ours", ".mcp.json": "{ }", ".gitignore": "build/"})
     ws.original = ws.users_files()
-    ws.write({MANIFEST: f"gitignore: {str(habit == 'ignored').lower()}\n", OWN_RULE: text()})
+    ws.write({MANIFEST: f"gitignore: {str(habit == 'ignored').lower()}\n", OWN_RULE: five_lines()})
     ws.run("install", upstream.url, "-y")
     ws.commit()
     return ws
@@ -67,8 +63,8 @@ def settles(clone):
 
 
 def move_on(team, upstream):
-    upstream.commit({SOURCE: skill("s", text(last="new")), "skills/s/old.md": None})
-    upstream.commit({"AGENTS.md": text(last="new")})
+    upstream.commit({SOURCE: skill("s", five_lines(last="new")), "skills/s/old.md": None})
+    upstream.commit({"AGENTS.md": five_lines(last="new")})
     team.run("update")
     team.commit()
 
@@ -122,11 +118,11 @@ def test_a_pull_can_change_the_habit(ignoring):
 
 def test_an_edit_of_an_ignored_file_is_merged_after_a_pull(ignoring, upstream):
     clone = settles(ignoring.clone("clone"))
-    clone.write({SKILL: skill("s", text("mine"))})
+    clone.write({SKILL: skill("s", five_lines("mine"))})
     move_on(ignoring, upstream)
     clone.git("pull", "-q")
     clone.run("install")
-    assert text("mine", "new") in clone.read(SKILL)
+    assert five_lines("mine", "new") in clone.read(SKILL)
     assert clone.git("status", "--porcelain") == ""
 
 
@@ -141,7 +137,7 @@ def test_a_branch_switch_is_followed_both_ways(team, upstream):
 
 
 def test_own_content_edited_on_a_fresh_clone_just_updates(team):
-    clone = team.clone("clone").write({OWN_RULE: text(last="new")})
+    clone = team.clone("clone").write({OWN_RULE: five_lines(last="new")})
     clone.run("status", "--check", status=1)
     clone.run("install")
     assert "new" in clone.read(".claude/rules/x.md")
@@ -149,23 +145,23 @@ def test_own_content_edited_on_a_fresh_clone_just_updates(team):
 
 
 def test_own_content_and_its_output_both_edited_on_a_fresh_clone_merge(committing):
-    committing.write({".claude/rules/x.md": text("mine")})
+    committing.write({".claude/rules/x.md": five_lines("mine")})
     committing.run("keep", ".claude/rules/x.md")
     committing.commit()
-    clone = committing.clone("clone").write({OWN_RULE: text(last="new")})
+    clone = committing.clone("clone").write({OWN_RULE: five_lines(last="new")})
     clone.run("install")
-    assert clone.read(".claude/rules/x.md") == text("mine", "new")
+    assert clone.read(".claude/rules/x.md") == five_lines("mine", "new")
     clone.run("status", "--check")
 
 
 def test_a_clone_without_history_merges_on_the_locked_version(committing, upstream, lab):
     committing.write({SKILL: committing.read(SKILL).replace("one", "mine")})
-    upstream.commit({SOURCE: skill("s", text(last="new"))})
+    upstream.commit({SOURCE: skill("s", five_lines(last="new"))})
     shutil.copytree(committing, lab.root / "copy", ignore=shutil.ignore_patterns(".git", ".state"))
     copy = Folder(lab, lab.root / "copy")
     assert "+mine" in copy.run("diff").stdout
     copy.run("update")
-    assert text("mine", "new") in copy.read(SKILL)
+    assert five_lines("mine", "new") in copy.read(SKILL)
 
 
 def test_a_kept_edit_of_an_ignored_file_causes_no_churn(ignoring):
@@ -190,9 +186,11 @@ def test_crlf_from_git_is_no_edit(committing, upstream, lab):
     assert settles(clone).snapshot() == before
 
     clone.write({SKILL: clone.read(SKILL).replace("one", "mine")})
-    upstream.commit({SOURCE: skill("s", text(last="new")), "AGENTS.md": text(last="new")})
+    upstream.commit(
+        {SOURCE: skill("s", five_lines(last="new")), "AGENTS.md": five_lines(last="new")}
+    )
     clone.run("update")
-    assert text("mine", "new").replace("\n", "\r\n") in clone.read(SKILL)
+    assert five_lines("mine", "new").replace("\n", "\r\n") in clone.read(SKILL)
     clone.run("uninstall", "kit")
     assert not clone.has(".claude/agents") and clone.read("CLAUDE.md") == "# Ours"
 
@@ -200,7 +198,7 @@ def test_crlf_from_git_is_no_edit(committing, upstream, lab):
 def test_crlf_in_own_content_changes_no_output_of_any_tool(ws, lab):
     ws.write({MANIFEST: "platforms: [claude, codex, copilot, cursor, gemini, kilo, opencode]\n"})
     for name in ("agents/a.md", "commands/c.md", "rules/r.md", SOURCE, "AGENTS.md"):
-        ws.write({f".openpackage/{name}": skill("s", text())})
+        ws.write({f".openpackage/{name}": skill("s", five_lines())})
     ws.run("install")
     ws.commit()
     ws.git("clone", "-q", "-c", "core.autocrlf=true", ".", lab.root / "windows")
@@ -254,7 +252,7 @@ def test_install_heals_the_markers_of_two_added_packages(team, lab):
 def test_install_heals_the_markers_of_two_updates(team, upstream):
     for name in ("left", "right"):
         team.git("switch", "-qc", name, "main")
-        upstream.commit({SOURCE: skill("s", text(name)), "AGENTS.md": text(name)})
+        upstream.commit({SOURCE: skill("s", five_lines(name)), "AGENTS.md": five_lines(name)})
         team.run("update")
         team.commit()
     merge_with_conflicts(team, "left")
@@ -267,7 +265,7 @@ def test_install_heals_the_markers_of_two_updates(team, upstream):
 def test_markers_around_the_users_own_text_are_left_to_the_user(committing, upstream):
     for name in ("left", "right"):
         committing.git("switch", "-qc", name, "main")
-        upstream.commit({"AGENTS.md": text(name)})
+        upstream.commit({"AGENTS.md": five_lines(name)})
         committing.run("update")
         committing.commit({"CLAUDE.md": committing.read("CLAUDE.md").replace("Ours", f"By {name}")})
     merge_with_conflicts(committing, "left")

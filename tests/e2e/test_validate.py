@@ -7,13 +7,9 @@ import jsonschema
 import pytest
 import tomllib
 import yaml
-from harness import REPOSITORY, STARTER, skill
+from harness import REPOSITORY, STARTER, hooks, skill
 
 SKILL = "skills/a/SKILL.md"
-
-
-def hooks(command, event="Stop", **group):
-    return {"hooks": {event: [{**group, "hooks": [{"type": "command", "command": command}]}]}}
 
 
 def server(**fields):
