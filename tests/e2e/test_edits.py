@@ -24,11 +24,6 @@ def commands(ws):
     return [group["hooks"][0]["command"] for group in ws.read_json(SETTINGS)["hooks"]["Stop"]]
 
 
-def replace(folder, name, old, new):
-    assert old in folder.read(name)
-    folder.write({name: folder.read(name).replace(old, new)})
-
-
 @pytest.fixture
 def kit(lab, ws):
     files = {SOURCE: skill("s", five_lines()), "AGENTS.md": five_lines(), "mcp.jsonc": server()}
@@ -40,20 +35,20 @@ def kit(lab, ws):
 
 def test_an_edit_fails_the_check_until_it_is_kept(ws, kit):
     ws.run("status", "--check")
-    replace(ws, SKILL, "one", "mine")
+    ws.edit(SKILL, "one", "mine")
     said = ws.run("status", "--check", status=1).output
     assert SKILL in said and "outfit keep" in said and "modified" in said
     assert "Keeping your edit" in ws.run("keep", "SKILL.md", cwd=".claude/skills/s").stdout
     ws.run("status", "--check")
     assert "no new edit" in ws.run("keep", SKILL).stdout
-    replace(ws, SKILL, "two", "more")
+    ws.edit(SKILL, "two", "more")
     ws.run("status", "--check", status=1)
 
 
 def test_a_kept_edit_is_still_merged_and_stays_kept(ws, kit):
-    replace(ws, SKILL, "one", "mine")
-    replace(ws, "CLAUDE.md", "one", "mine")
-    replace(ws, ".mcp.json", '"-v"', '"-q"')
+    ws.edit(SKILL, "one", "mine")
+    ws.edit("CLAUDE.md", "one", "mine")
+    ws.edit(".mcp.json", '"-v"', '"-q"')
     ws.run("keep", "kit")
     kit.write({SOURCE: skill("s", five_lines(last="new")), "AGENTS.md": five_lines(last="new")})
     kit.write({"mcp.jsonc": server(command="db2")})
@@ -68,7 +63,7 @@ def test_a_kept_edit_is_still_merged_and_stays_kept(ws, kit):
 
 
 def test_keep_can_be_tried_and_undone_and_needs_a_file_of_outfits(ws, kit):
-    replace(ws, SKILL, "one", "mine")
+    ws.edit(SKILL, "one", "mine")
     before = ws.snapshot()
     assert ws.json("keep", SKILL, "--dry-run")["data"]["kept"][0]["path"] == SKILL
     assert ws.snapshot() == before
@@ -98,7 +93,7 @@ def test_a_missing_output_is_restored_unless_its_deletion_is_kept(ws, kit):
 
 def test_an_edit_of_the_same_size_and_time_is_seen(ws, kit):
     before = (ws / SKILL).stat()
-    replace(ws, SKILL, "one", "uno")
+    ws.edit(SKILL, "one", "uno")
     os.utime(ws / SKILL, ns=(before.st_atime_ns, before.st_mtime_ns))
     ws.run("status", "--check", status=1)
 
@@ -106,9 +101,9 @@ def test_an_edit_of_the_same_size_and_time_is_seen(ws, kit):
 @pytest.mark.parametrize("state", ["kept", "deleted"])
 def test_diff_shows_edits_of_files_sections_and_entries(ws, kit, state):
     assert "No local edits" in ws.run("diff").stdout
-    replace(ws, SKILL, "one", "mine")
-    replace(ws, "CLAUDE.md", "two", "deux")
-    replace(ws, ".mcp.json", '"-v"', '"-q"')
+    ws.edit(SKILL, "one", "mine")
+    ws.edit("CLAUDE.md", "two", "deux")
+    ws.edit(".mcp.json", '"-v"', '"-q"')
     if state == "deleted":
         shutil.rmtree(ws / ".openpackage/.state")
     diff = ws.run("diff").stdout
@@ -142,7 +137,7 @@ def test_why_names_package_source_and_conversion(ws, lab):
 )
 @pytest.mark.parametrize("name", [SKILL, "CLAUDE.md"])
 def test_a_conflict_stops_the_run_until_it_is_decided(ws, kit, name, policy, present, absent):
-    replace(ws, name, "one", "mine")
+    ws.edit(name, "one", "mine")
     kit.write(
         {SOURCE: skill("s", five_lines("theirs", "new")), "AGENTS.md": five_lines("theirs", "new")}
     )
@@ -155,9 +150,9 @@ def test_a_conflict_stops_the_run_until_it_is_decided(ws, kit, name, policy, pre
 
 
 def test_a_conflict_in_a_config_entry_never_leaves_markers(ws, kit):
-    replace(ws, ".mcp.json", '"-v"', '"-q"')
+    ws.edit(".mcp.json", '"-v"', '"-q"')
     kit.write({"mcp.jsonc": server(args=["-x"], command="db2")})
-    replace(ws, SKILL, "one", "mine")
+    ws.edit(SKILL, "one", "mine")
     kit.write({SOURCE: skill("s", five_lines(last="new"))})
     said = ws.refuses("update")
     assert ".mcp.json (mcpServers.db)" in said and "merged" not in said
@@ -167,7 +162,7 @@ def test_a_conflict_in_a_config_entry_never_leaves_markers(ws, kit):
 
 
 def test_a_comment_inside_an_entry_outlives_its_update(ws, kit):
-    replace(ws, ".mcp.json", '"args"', '/* verbose */ "args"')
+    ws.edit(".mcp.json", '"args"', '/* verbose */ "args"')
     kit.write({"mcp.jsonc": server(command="db2")})
     ws.run("update")
     assert "db2" in ws.read(".mcp.json") and "/* verbose */" in ws.read(".mcp.json")
@@ -195,15 +190,15 @@ def test_binary_files_arrive_intact_and_conflict_whole(ws, kit):
 
 
 def test_without_git_an_edit_is_a_conflict_and_not_lost(ws, kit):
-    replace(ws, SKILL, "one", "mine")
+    ws.edit(SKILL, "one", "mine")
     kit.write({SOURCE: skill("s", five_lines(last="new"))})
     assert SKILL in ws.refuses("update", env={"PATH": "/nonexistent"})
 
 
 def test_force_restores_edits_and_can_be_undone(ws, kit):
     installed = ws.snapshot()
-    replace(ws, SKILL, "one", "mine")
-    replace(ws, ".mcp.json", '"-v"', '"-q"')
+    ws.edit(SKILL, "one", "mine")
+    ws.edit(".mcp.json", '"-v"', '"-q"')
     edited = ws.snapshot()
     assert "kept your edit" in ws.run("install").output
     ws.run("install", kit)
@@ -219,7 +214,7 @@ def test_update_and_uninstall_keep_edited_and_added_files(ws, kit):
     ws.run("update")
     added = ".claude/skills/s/mine.txt"
     ws.write({added: "mine\n", ".claude/skills/s/ref/b.md": "edited\n"})
-    replace(ws, "CLAUDE.md", "one", "mine")
+    ws.edit("CLAUDE.md", "one", "mine")
     kit.write({"skills/s/ref/a.md": None, "skills/s/ref/b.md": None})
     assert "ref/b.md" in ws.run("update").output
     assert not ws.has(".claude/skills/s/ref/a.md")
@@ -272,7 +267,7 @@ def test_hooks_are_appended_once_and_updated_in_their_place(ws, lab):
 def test_an_edited_hook_is_not_added_again_and_a_deleted_one_is(ws, lab):
     ws.write({SETTINGS: hooks("echo mine")})
     ws.run("install", lab.package("kit", {"hooks/hooks.json": hooks("lint --all")}))
-    replace(ws, SETTINGS, "lint --all", "lint --all -q")
+    ws.edit(SETTINGS, "lint --all", "lint --all -q")
     ws.run("install")
     assert commands(ws) == ["echo mine", "lint --all -q"]
     assert "modified" in ws.run("status", "--check", status=1).output
@@ -321,7 +316,7 @@ def test_an_edit_follows_its_file_to_a_new_place_and_a_new_name(lab, kit):
     ws = lab.workspace("moving")
     first, renamed = f".cursor/{SOURCE}", ".claude/skills/kit-s/SKILL.md"
     ws.run("install", kit, "--platforms", "cursor")
-    replace(ws, first, "five", "mine")
+    ws.edit(first, "five", "mine")
     ws.run("keep", first)
     assert f"moved from {first}" in ws.run("install", kit, "--platforms", "claude").output
     assert five_lines(last="mine") in ws.read(SKILL) and not ws.has(first)
@@ -336,7 +331,7 @@ def test_an_edit_follows_its_file_to_a_new_place_and_a_new_name(lab, kit):
 def test_an_edit_that_cannot_follow_its_file_stays(lab, kit):
     ws = lab.workspace("moving")
     ws.run("install", kit, "--platforms", "cursor")
-    replace(ws, f".cursor/{SOURCE}", "five", "mine")
+    ws.edit(f".cursor/{SOURCE}", "five", "mine")
     ws.run(
         "install", kit.write({SOURCE: skill("s", five_lines(last="new"))}), "--platforms", "claude"
     )
@@ -346,7 +341,7 @@ def test_an_edit_that_cannot_follow_its_file_stays(lab, kit):
 def test_a_damaged_merge_base_is_not_used(ws, kit):
     for pack in (ws / ".openpackage/.state").glob("*/cache-pack-*"):
         pack.write_bytes(pack.read_bytes().replace(b"one", b"uno"))
-    replace(ws, SKILL, "one", "uno")
+    ws.edit(SKILL, "one", "uno")
     kit.write({SOURCE: skill("s", five_lines(last="new"))})
     assert SKILL in ws.refuses("update")
 
@@ -358,7 +353,7 @@ def test_old_merge_bases_are_pruned_and_live_ones_stay(ws, kit):
     stored = b"".join(p.read_bytes() for p in (ws / ".openpackage/.state").glob("*/cache-pack-*"))
     assert b"round 3\n" not in stored and b"round 25\n" in stored
     assert stored.count(b"name: s\n") == 1 and b"# Mine" not in stored
-    replace(ws, SKILL, "one", "mine")
+    ws.edit(SKILL, "one", "mine")
     kit.write({SOURCE: skill("s", five_lines(last="new"))})
     ws.run("update")
     assert five_lines("mine", "new") in ws.read(SKILL)

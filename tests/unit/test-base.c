@@ -56,6 +56,20 @@ test_text(void)
 }
 
 static void
+test_comma_lists(void)
+{
+    g_autoptr(GPtrArray) words = strings_split(" b,, a ,b,");
+    g_autoptr(GPtrArray) distinct = strings_split(NULL);
+
+    assert_text(strings_join(words, "|"), "b|a|b");
+    strings_add_missing(distinct, words);
+    assert_text(strings_join(distinct, "|"), "b|a");
+    g_assert_true(comma_list_contains("claude,copilot-cli", "copilot-cli"));
+    g_assert_false(comma_list_contains("claude,copilot-cli", "copilot"));
+    g_assert_false(comma_list_contains(NULL, "claude"));
+}
+
+static void
 test_digest(void)
 {
     const char *abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
@@ -134,6 +148,7 @@ main(int argc, char **argv)
     g_test_add_func("/path/relative", test_relative);
     g_test_add_func("/path/safe", test_safe_paths);
     g_test_add_func("/text", test_text);
+    g_test_add_func("/text/comma-lists", test_comma_lists);
     g_test_add_func("/digest", test_digest);
     g_test_add_func("/parallel/lowest-error-wins", test_lowest_error_wins);
     g_test_add_func("/glob", test_glob);

@@ -67,6 +67,21 @@ test_equal_by_value(void)
 }
 
 static void
+test_layers(void)
+{
+    g_autoptr(Node) layer = parse("f.yml", "{a: {y: 2}, b: [2]}");
+    g_autoptr(Node) merged = parse("f.yml", "{a: {x: 1}, b: [1], c: 1}");
+    g_autoptr(Node) overlaid = node_copy(merged);
+
+    node_merge(merged, layer);
+    assert_json(merged, "{\"a\":{\"x\":1,\"y\":2},\"b\":[2],\"c\":1}");
+    node_overlay(overlaid, layer);
+    assert_json(overlaid, "{\"a\":{\"y\":2},\"b\":[2],\"c\":1}");
+    assert_json(node_ensure(overlaid, "b", NODE_LIST), "[2]");
+    assert_json(node_ensure(overlaid, "c", NODE_MAP), "{}");
+}
+
+static void
 test_values(void)
 {
     static const char *const cases[][3] = {
@@ -274,6 +289,7 @@ main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/node/large-map", test_large_map);
     g_test_add_func("/node/equal-by-value", test_equal_by_value);
+    g_test_add_func("/node/layers", test_layers);
     g_test_add_func("/document/values", test_values);
     g_test_add_func("/document/errors", test_errors);
     g_test_add_func("/document/nesting-limit", test_nesting_limit);
