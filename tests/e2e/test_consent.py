@@ -60,3 +60,14 @@ def test_a_remote_dependency_of_a_local_folder_does(ws, lab, remote):
     assert "wants to run" in ws.refuses("install", top)
     ws.run("install", top, "--no-exec")
     assert not ws.has(SETTINGS)
+
+
+def test_taking_one_command_away_asks_nothing_and_bringing_it_back_does(ws, remote):
+    remote.commit({"mcp.json": {"mcpServers": {"db": {"command": "db-server"}}}})
+    ws.run("install", remote.url, "-y")
+    manifest = ws.read(".openpackage/openpackage.yml")
+    ws.run("uninstall", "mcp/db")
+    ws.run("install", "--frozen")
+    assert "date" in ws.read(SETTINGS) and not ws.has(".mcp.json")
+    ws.write({".openpackage/openpackage.yml": manifest})
+    assert "db-server" in ws.refuses("uninstall", "rules/r")

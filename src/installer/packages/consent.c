@@ -1,5 +1,7 @@
 #include "installer/packages/consent.h"
 
+#include "installer/packages/census.h"
+
 #define SHOWN_CACHE "commands-shown"
 
 static DigestHex
@@ -41,21 +43,42 @@ show_grants(const Workspace *workspace, const LockEntry *entry, const GPtrArray 
     }
 }
 
+/* Whether an uninstall leaves only what was approved and installed, from the same revision. */
+static bool
+only_shrinks(const Roster *roster, const Member *member, const GPtrArray *grants)
+{
+    const LockEntry *before = member->resolved->before;
+
+    if (roster->request->verb != VERB_UNINSTALL || before == NULL || before->approved == NULL ||
+        g_strcmp0(before->revision, member->resolved->entry->revision) != 0)
+        return false;
+    g_auto(Census) installed =
+        census_of_claims(ledger_claims(roster->project->ledger, member->name));
+    for (guint i = 0; i < grants->len; i++) {
+        if (!g_hash_table_contains(installed.items, ((const Grant *)grants->pdata[i])->item))
+            return false;
+    }
+    return true;
+}
+
 /* Returns whether the member needs a new yes. */
 static bool
-review_member(const Workspace *workspace, const Member *member, Slice shown_before)
+review_member(const Roster *roster, const Member *member, Slice shown_before)
 {
     LockEntry *entry = member->resolved->entry;
     g_autoptr(GPtrArray) grants = render_grants(&member->job);
     DigestHex digest = digest_grants(grants);
     bool approved = g_strcmp0(entry->approved, digest.text) == 0;
+    bool shrinks = only_shrinks(roster, member, grants);
 
     g_clear_pointer(&entry->approved, g_free);
     if (grants->len == 0)
         return false;
     entry->approved = g_strdup(digest.text);
+    if (shrinks)
+        return false;
     if (!approved || slice_find(shown_before, digest.text) == NULL)
-        show_grants(workspace, entry, grants, approved);
+        show_grants(roster->project->workspace, entry, grants, approved);
     return !approved;
 }
 
@@ -74,7 +97,7 @@ consent_obtain(const Roster *roster, GError **error)
             continue;
         if (shown == NULL)
             shown = guard_load_cache(ledger_guard(roster->project->ledger), SHOWN_CACHE);
-        needed |= review_member(workspace, member, slice_of_bytes(shown));
+        needed |= review_member(roster, member, slice_of_bytes(shown));
     }
     if (!needed || workspace->dry_run)
         return true;
