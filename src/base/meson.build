@@ -13,6 +13,7 @@ library_sources += files(
   'process.c',
   'secrets.c',
   'text.c',
+  'thread-posix.c',
   'workspace.c',
   'write.c',
 )

@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/thread.h"
+
 #define MOST_CORES 8
 
 struct Crew {
@@ -12,7 +14,7 @@ struct Crew {
     GMutex mutex;
     guint error_index;
     GError *error;
-    GThread *ahead; /* That of parallel_ahead. */
+    Thread *ahead; /* That of parallel_ahead. */
 };
 
 static _Thread_local bool cores_are_busy;
@@ -31,7 +33,7 @@ record_failure(Crew *crew, guint index, GError *error)
     g_clear_error(&error);
 }
 
-static gpointer
+static void
 work(gpointer data)
 {
     Crew *crew = data;
@@ -53,7 +55,6 @@ work(gpointer data)
         }
     }
     cores_are_busy = were_busy;
-    return NULL;
 }
 
 static bool
@@ -72,14 +73,14 @@ run_crew(guint count, guint threads, ParallelJob job, void *data, GError **error
     }
     g_mutex_init(&crew.mutex);
     for (guint i = 1; i < threads; i++) {
-        GThread *helper = g_thread_try_new("outfit", work, &crew, NULL);
+        Thread *helper = thread_start(work, &crew);
 
         if (helper != NULL)
             g_ptr_array_add(helpers, helper);
     }
     work(&crew);
     for (guint i = 0; i < helpers->len; i++)
-        g_thread_join(helpers->pdata[i]);
+        thread_join(helpers->pdata[i]);
     g_mutex_clear(&crew.mutex);
     if (crew.error != NULL)
         g_propagate_error(error, crew.error);
@@ -141,7 +142,7 @@ parallel_ahead(guint count, guint grain, ParallelJob job, void *data)
 
     *crew = (Crew){.job = job, .data = data, .count = count, .batch = 1};
     g_mutex_init(&crew->mutex);
-    crew->ahead = g_thread_try_new("outfit", work, crew, NULL);
+    crew->ahead = thread_start(work, crew);
     return crew;
 }
 
@@ -152,7 +153,7 @@ parallel_stop(Crew *crew)
         return;
     g_atomic_int_set(&crew->failed, 1);
     if (crew->ahead != NULL)
-        g_thread_join(crew->ahead);
+        thread_join(crew->ahead);
     g_clear_error(&crew->error);
     g_mutex_clear(&crew->mutex);
     g_free(crew);
