@@ -76,13 +76,14 @@ notes_take(Notes *notes, Notes *from, const char *package)
 }
 
 void
-notes_drop_about_tools(Notes *notes)
+notes_drop_about_tools(Notes *notes, GHashTable *packages)
 {
     gsize count = 0;
     g_autofree Note **all = (Note **)g_ptr_array_steal(notes->list, &count);
 
     for (gsize i = 0; i < count; i++) {
-        if (all[i]->platform == NULL || all[i]->package == NULL)
+        if (all[i]->platform == NULL || all[i]->package == NULL ||
+            !g_hash_table_contains(packages, all[i]->package))
             g_ptr_array_add(notes->list, all[i]);
         else
             note_free(all[i]);

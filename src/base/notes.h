@@ -32,8 +32,8 @@ void notes_add(Notes *notes, NoteLevel level, const char *platform, const char *
 /* Moves every note of `from` to `notes`, filling in `package` where none is set. */
 void notes_take(Notes *notes, Notes *from, const char *package);
 
-/* Forgets those that say how a package fares in a tool. */
-void notes_drop_about_tools(Notes *notes);
+/* Forgets those that say how one of the set `packages` fares in a tool. */
+void notes_drop_about_tools(Notes *notes, GHashTable *packages);
 
 /* The notes so far, as Note*, in the order in which they came. */
 const GPtrArray *notes_list(const Notes *notes);

@@ -91,9 +91,6 @@ review(InstallerRun *run, GError **error)
     Session *session = run->data;
 
     workspace_progress(run->workspace, NULL);
-    /* Whether a run that changes nothing had to render depends on the cache. Its words must not. */
-    if (plan_is_empty(run->plan) && !session->packages.request.retell)
-        notes_drop_about_tools(run->workspace->notes);
     if (session->reviewer != NULL &&
         !session->reviewer(session->call, run->plan, session->packages.request.data, error))
         return false;

@@ -34,6 +34,7 @@ struct Summary {
     bool empty;
     Node *packages; /* As --json prints them. */
     Table *table;
+    GHashTable *unchanged; /* The set of their names. */
     guint changed;
     guint of_kind[KIND_COUNT];
     GPtrArray *platform_ids; /* Those of the packages that arrive or change. */
@@ -61,6 +62,8 @@ add_package(Summary *summary, const char *name, const LockEntry *entry, Fate fat
         node_set_string(node, "revision", entry->revision);
     }
     summary->changed += fate != FATE_UNCHANGED;
+    if (fate == FATE_UNCHANGED)
+        g_hash_table_add(summary->unchanged, (gpointer)name);
     return node;
 }
 
@@ -138,8 +141,13 @@ summary_new(const Roster *roster, const Wish *wish, const Plan *plan)
     Summary *summary = g_new0(Summary, 1);
     guint next_owner = 0;
 
-    *summary = (Summary){roster,          plan,        plan_is_empty(plan),
-                         node_new_list(), table_new(), .platform_ids = strings_new()};
+    *summary = (Summary){roster,
+                         plan,
+                         plan_is_empty(plan),
+                         node_new_list(),
+                         table_new(),
+                         .unchanged = g_hash_table_new(g_str_hash, g_str_equal),
+                         .platform_ids = strings_new()};
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
 
@@ -168,6 +176,7 @@ summary_free(Summary *summary)
         return;
     node_free(summary->packages);
     table_free(summary->table);
+    g_hash_table_unref(summary->unchanged);
     g_ptr_array_unref(summary->platform_ids);
     g_free(summary);
 }
@@ -270,6 +279,9 @@ summary_print(Invocation *call, const Summary *summary)
         print_targets(call, summary);
     print_packages(call, summary);
     report_changes(call, plan_changes(summary->plan));
+    /* Whether an unchanged package was rendered depends on the cache. What is said must not. */
+    if (!call->verbose)
+        notes_drop_about_tools(call->workspace->notes, summary->unchanged);
     report_notes(call);
     if (!summary->empty)
         print_closing_line(call, summary);
