@@ -11,6 +11,7 @@
 #define IGNORE_NAME ".gitignore"
 #define IGNORE_TEXT "*\n"
 #define STORE_NAME_LENGTH 16
+#define STAGED_PREFIX "next-"
 #define PRUNED_NAME "pruned"
 
 /* A first run builds .openpackage/ under this name and takes it down there, so that no kill can
@@ -195,14 +196,29 @@ store_end_work(Store *store, GError **error)
            fail_errno(error, "remove", SCAFFOLD_NAME);
 }
 
-/* An empty file stands for a cache that did not exist, or cannot be linked. */
+void
+store_stage_cache(const Folder *work, const char *name, GBytes *bytes)
+{
+    g_autofree char *staged = g_strconcat(STAGED_PREFIX, name, NULL);
+
+    if (!folder_write(work, staged, slice_of_bytes(bytes), &(NewFile){.mode = 0600}, NULL))
+        unlinkat(work->fd, staged, 0);
+}
+
 bool
-store_remember_cache(const Store *store, const Folder *work, const char *name)
+store_replace_cache(const Store *store, const Folder *work, const char *name)
 {
     g_autofree char *cache = g_strconcat(CACHE_PREFIX, name, NULL);
+    g_autofree char *staged = g_strconcat(STAGED_PREFIX, name, NULL);
 
-    return linkat(store->own.fd, cache, work->fd, cache, 0) == 0 ||
-           folder_write(work, cache, slice_of(""), &(NewFile){.mode = 0600}, NULL);
+    /* An empty file stands for a cache that did not exist. */
+    if (!folder_rename(&store->own, cache, work, cache, 0) &&
+        (errno != ENOENT ||
+         !folder_write(work, cache, slice_of(""), &(NewFile){.mode = 0600}, NULL)))
+        return false;
+    /* Should the new one not have fitted, none is better than one that is out of date. */
+    folder_rename(work, staged, &store->own, cache, 0);
+    return true;
 }
 
 void

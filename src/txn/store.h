@@ -40,8 +40,12 @@ bool store_begin_work(Store *store, Folder *work, GError **error);
 /* Deletes that folder, and an .openpackage/ that was made for nothing else. */
 bool store_end_work(Store *store, GError **error);
 
-/* Has that folder remember a cache as it is now, and brings back all that it remembers. */
-bool store_remember_cache(const Store *store, const Folder *work, const char *name);
+/* Writes a cache's next bytes into that folder, if they fit. */
+void store_stage_cache(const Folder *work, const char *name, GBytes *bytes);
+
+/* Puts those in place, and has that folder remember the cache as it was. The second brings back all
+ * that it remembers. */
+bool store_replace_cache(const Store *store, const Folder *work, const char *name);
 void store_restore_caches(const Store *store, const Folder *work);
 
 /* Keeps that folder as the newest run to undo. This is the moment of the commit. */

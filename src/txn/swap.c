@@ -33,22 +33,42 @@ write_draft(Transaction *txn, const GPtrArray *actions)
            folder_sync(&txn->work, JOURNAL_DRAFT);
 }
 
+static void
+stage_caches(const Transaction *txn)
+{
+    GHashTableIter iter;
+
+    g_hash_table_iter_init(&iter, txn->caches);
+    for (gpointer name, bytes; g_hash_table_iter_next(&iter, &name, &bytes);)
+        store_stage_cache(&txn->work, name, bytes);
+}
+
+enum {
+    JOB_JOURNAL,
+    JOB_CACHES,
+    JOB_FIRST_FILE,
+};
+
 typedef struct {
     Transaction *txn;
     const GPtrArray *actions;
     GPtrArray *durable;
 } Securing;
 
-/* The first job is the journal, and each other a durable file: the disk serves them together. */
+/* All that has to be written or synced before the swap, which the disk serves together. */
 static bool
 secure(guint index, void *data, GError **error)
 {
     const Securing *securing = data;
 
-    if (index == 0)
+    if (index == JOB_CACHES) {
+        stage_caches(securing->txn);
+        return true;
+    }
+    if (index == JOB_JOURNAL)
         return write_draft(securing->txn, securing->actions) ||
                fail_errno(error, "write in", STATE_PATH);
-    const Action *action = securing->durable->pdata[index - 1];
+    const Action *action = securing->durable->pdata[index - JOB_FIRST_FILE];
     return folder_sync(&securing->txn->work, action->staged_name) ||
            fail_errno(error, "write", action->step.path);
 }
@@ -62,8 +82,8 @@ write_journal(Transaction *txn, const GPtrArray *actions, GError **error)
         if (((const Action *)actions->pdata[i])->flags & PUT_DURABLE)
             g_ptr_array_add(durable, actions->pdata[i]);
     }
-    if (!parallel_wait(durable->len + 1, SYNCS_AT_ONCE, secure, &(Securing){txn, actions, durable},
-                       error))
+    if (!parallel_wait(durable->len + JOB_FIRST_FILE, SYNCS_AT_ONCE, secure,
+                       &(Securing){txn, actions, durable}, error))
         return false;
     return (folder_rename(&txn->work, JOURNAL_DRAFT, &txn->work, JOURNAL_NAME, MOVE_REPLACE) &&
             folder_sync(&txn->work, "")) ||
@@ -226,12 +246,9 @@ replace_caches(const Transaction *txn, GError **error)
     GHashTableIter iter;
 
     g_hash_table_iter_init(&iter, txn->caches);
-    for (gpointer name, bytes; g_hash_table_iter_next(&iter, &name, &bytes);) {
-        if (!store_remember_cache(&txn->guard->store, &txn->work, name))
+    for (gpointer name; g_hash_table_iter_next(&iter, &name, NULL);) {
+        if (!store_replace_cache(&txn->guard->store, &txn->work, name))
             return fail_errno(error, "write in", STATE_PATH);
-        /* Should the new one not fit, none is better than one that is out of date. */
-        guard_save_cache(txn->guard, name, NULL);
-        guard_save_cache(txn->guard, name, bytes);
     }
     return true;
 }
