@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #define LONGEST_SUGGESTION 64
+#define ASCII_BLOCK 64
 
 Slice
 slice_of(const char *text)
@@ -60,7 +61,14 @@ slice_has_prefix(Slice slice, const char *prefix)
 const char *
 slice_find(Slice slice, const char *needle)
 {
-    return slice.size == 0 ? NULL : memmem(slice.data, slice.size, needle, strlen(needle));
+    /* memchr is many times faster, and most texts lack even the first character. */
+    const char *from = slice.size == 0   ? NULL
+                       : *needle == '\0' ? slice.data
+                                         : memchr(slice.data, *needle, slice.size);
+
+    return from == NULL
+               ? NULL
+               : memmem(from, slice.size - (size_t)(from - slice.data), needle, strlen(needle));
 }
 
 char *
@@ -103,6 +111,19 @@ slice_is_binary(Slice slice)
 bool
 slice_is_text(Slice slice)
 {
+    /* GLib goes byte by byte, so it gets only the blocks that are not plain ASCII. */
+    while (slice.size > ASCII_BLOCK) {
+        size_t size = ASCII_BLOCK;
+        guchar odd = 0;
+
+        for (size_t i = 0; i < ASCII_BLOCK; i++)
+            odd |= (guchar)(slice.data[i] | (slice.data[i] - 1));
+        while (odd >= 0x80 && size < slice.size && (guchar)slice.data[size] >= 0x80)
+            size++;
+        if (odd >= 0x80 && !g_utf8_validate_len(slice.data, size, NULL))
+            return false;
+        slice = (Slice){slice.data + size, slice.size - size};
+    }
     return g_utf8_validate_len(slice.data, slice.size, NULL);
 }
 

@@ -140,10 +140,29 @@ test_process_time_limit(void)
     g_assert_cmpstr(left.out->str, ==, "done\n");
 }
 
+/* Each odd sequence, at each place around the end of a block. */
+static void
+test_is_text(void)
+{
+    static const Slice oddities[] = {{"\xc3\xa9", 2},     {"\xf0\x9f\x98\x80", 4},
+                                     {"\xf0\x9f\x98", 3}, {"\x80", 1},
+                                     {"\xff", 1},         {"", 1}};
+
+    for (size_t k = 0; k < G_N_ELEMENTS(oddities); k++) {
+        for (size_t at = 0; at < 196; at++) {
+            g_autofree char *text = g_strnfill(200, 'a');
+
+            memcpy(text + at, oddities[k].data, oddities[k].size);
+            g_assert_cmpint(slice_is_text((Slice){text, 200}), ==, k < 2);
+        }
+    }
+}
+
 int
 main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/text/is-text", test_is_text);
     g_test_add_func("/path/normalize", test_normalize);
     g_test_add_func("/path/relative", test_relative);
     g_test_add_func("/path/safe", test_safe_paths);

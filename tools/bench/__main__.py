@@ -68,7 +68,9 @@ def main() -> None:
     # Outside the checkout, so that no program takes it for part of this repository. Nothing is
     # deleted before the end, as some file systems are slow to create files after that.
     with tempfile.TemporaryDirectory(prefix="outfit-bench-", dir="/var/tmp") as scratch:
-        run(Stage(Path(scratch), os.environ["PATH"]), parts, arguments)
+        stage = Stage(Path(scratch), os.environ["PATH"])
+        run(stage, parts, arguments)
+        stage.clear()
 
 
 main()

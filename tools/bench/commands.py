@@ -173,7 +173,7 @@ JOBS = [
 
 
 def measure(job: Job, scene: Scene, rounds: int) -> Figure:
-    return scene.stage.measure(lambda: job.prepare(scene), rounds)
+    return scene.stage.measure(lambda: job.prepare(scene), rounds, max(scene.scale, 1))
 
 
 def judge(job: Job, small: Figure) -> str:

@@ -24,7 +24,7 @@ def installs(large: Scene, huge: Scene, rounds: int) -> Iterator[Growth]:
     once, tenfold = (peers.jobs(inputs.made_sources(stage.folder(), scale)) for scale in (1, 10))
     for job, grown in zip(once, tenfold, strict=True):
         first = stage.measure(partial(fresh, stage, job), rounds)
-        yield job.name, first, stage.measure(partial(fresh, stage, grown), few)
+        yield job.name, first, stage.measure(partial(fresh, stage, grown), few, huge.scale)
     for source in commands.SOURCES[1:]:
         first = commands.measure(source, large, rounds)
         yield f"{source.name} (402 skills)", first, commands.measure(source, huge, few)

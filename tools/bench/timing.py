@@ -1,6 +1,7 @@
 """Runs commands in throw-away workspaces, and times them."""
 
 import itertools
+import mmap
 import os
 import shutil
 import statistics
@@ -8,10 +9,12 @@ import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 Command = Sequence[str | Path]
+WARM_MEGABYTES = 70  # About what 402 skills take, with their files in the page cache.
 
 
 @dataclass
@@ -111,15 +114,29 @@ class Stage:
         self.run(trial.folder, ["time", "-f", "%M", "-o", report, *trial.command], trial.env)
         return int(report.read_text()) * 1024 / 1e6
 
-    def sample(self, trial: Trial) -> float:
+    def sample(self, trial: Trial, scale: int = 1) -> float:
         os.sync()
+        warm_memory(WARM_MEGABYTES * scale)
         elapsed = self.run(trial.folder, trial.command, trial.env)
         return float(self.log.read_text()) if trial.times_itself else elapsed
 
-    def measure(self, prepare: Callable[[], Trial], rounds: int) -> Figure:
+    def measure(self, prepare: Callable[[], Trial], rounds: int, scale: int = 1) -> Figure:
         """The run that finds the peak memory also warms the caches."""
         megabytes = self.peak_megabytes(prepare())
-        return Figure(statistics.median(self.sample(prepare()) for _ in range(rounds)), megabytes)
+        samples = [self.sample(prepare(), scale) for _ in range(rounds)]
+        return Figure(statistics.median(samples), megabytes)
+
+    def clear(self) -> None:
+        """Many at a time, as a file system that discards freed blocks makes each deletion wait."""
+        removals = [["rm", "-rf", str(path)] for path in self.root.iterdir()]
+        with ThreadPoolExecutor(32) as pool:
+            pool.map(subprocess.call, removals)
+
+
+def warm_memory(megabytes: int) -> None:
+    """A virtual machine may have handed its free pages back to the host. Fetching them again can
+    double a time, and whether it happens is chance, so it is made to happen beforehand."""
+    mmap.mmap(-1, megabytes << 20, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
 
 
 def tool_outputs(workspace: Path) -> list[Path]:
