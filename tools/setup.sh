@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
     # What libarchive's static library refers to.
     libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev zlib1g-dev
 )
-LINT_PACKAGES=(clang-format clang-tidy mypy shellcheck)
+LINT_PACKAGES=(clang-format clang-tidy libclang-rt-dev mypy shellcheck)
 TEST_PACKAGES=(
     clang fish groff-base libclang-rt-dev procps time util-linux xz-utils zsh
     python3-jsonschema python3-pytest python3-pytest-xdist python3-yaml
