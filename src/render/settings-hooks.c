@@ -237,6 +237,18 @@ add_adapter(SettingsRun *run, const HookSet *set)
 }
 
 static void
+note_untranslated_guard(const SettingsRun *run, const HookSet *set, const Item *item)
+{
+    const HookEvent *event = hook_event_find(item->setting->hook.event);
+    g_autofree char *id = item_id(item);
+
+    if (event != NULL && event->guard)
+        notes_add(run->job->notes, NOTE_LOSS, set->target->platform->id, id,
+                  "this guard runs from another tool's file, untranslated, and may miss calls; "
+                  "in a package it is translated");
+}
+
+static void
 render_set(SettingsRun *run, const GPtrArray *sets, HookSet *set)
 {
     bool as_plugin = set->route != NULL && node_get_bool(set->route->options, "plugin", false);
@@ -245,8 +257,10 @@ render_set(SettingsRun *run, const GPtrArray *sets, HookSet *set)
     for (guint i = 0; i < set->items->len; i++) {
         Item *item = set->items->pdata[i];
 
-        if (is_served_elsewhere(run, sets, set, item))
+        if (is_served_elsewhere(run, sets, set, item)) {
+            note_untranslated_guard(run, set, item);
             continue;
+        }
         if (would_fire_twice(sets, set, item)) {
             g_autofree char *id = item_id(item);
 

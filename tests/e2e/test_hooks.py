@@ -178,6 +178,14 @@ def test_the_workspaces_own_hook_stays_as_it_was_written(ws):
     assert not ws.has(FILES["cursor"])
 
 
+def test_a_guard_that_a_tool_reads_untranslated_is_reported(ws):
+    config = hooks("PreToolUse", "./guard.sh", "Bash")
+    ws.write({".openpackage/hooks/hooks.json": config, ".claude/": None, ".cursor/": None})
+
+    assert "may miss calls" in ws.refuses("install", "--strict")
+    assert [loss["platform"] for loss in ws.json("install")["data"]["losses"]] == ["cursor"]
+
+
 def test_the_workspaces_own_scripts_run_where_they_lie(ws):
     ws.write(
         {
