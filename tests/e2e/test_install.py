@@ -248,3 +248,9 @@ def test_a_repeat_tells_the_losses_only_with_verbose(ws):
     shutil.rmtree(ws / ".openpackage/.state")
     assert ws.run("install").output == "Everything is up to date.\n"
     assert "starter: agents/reviewer" in ws.run("install", "-v").output
+
+
+def test_installing_a_package_whose_every_item_is_excluded_fails(ws, kit):
+    ws.write({".claude/": ""}).run("install", kit)
+    ws.run("uninstall", "rules/c", "skills/a", "skills/b")
+    assert "exclude" in ws.refuses("install", kit)

@@ -18,6 +18,15 @@ detect(G_GNUC_UNUSED const Installer *installer, const Workspace *workspace,
 }
 
 static bool
+brings_something(const Roster *roster, const Member *member)
+{
+    if (member->stale)
+        return member->job.outputs->len > 0;
+    return member->dependency->exclude->len == 0 ||
+           length_of(ledger_claims(roster->project->ledger, member->name)) > 0;
+}
+
+static bool
 check_something_arrives(const Roster *roster, GError **error)
 {
     const Member *empty = NULL;
@@ -29,12 +38,16 @@ check_something_arrives(const Roster *roster, GError **error)
 
         if (!member->named)
             continue;
-        if (!member->stale || member->job.outputs->len > 0)
+        if (brings_something(roster, member))
             return true;
         empty = member;
     }
     if (empty == NULL)
         return true;
+    if (empty->dependency->exclude->len > 0)
+        return fail(error, E_INVALID,
+                    "nothing of %s is left to install\nTake items out of its `exclude` in %s.",
+                    empty->name, MANIFEST_PATH);
     if (length_of(empty->resolved->package->items) == 0)
         return fail(error, E_NOT_FOUND,
                     "%s holds nothing to install\n"
