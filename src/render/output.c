@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#define LABEL_BLOCK_BYTES 65536
+
 static Output *
 output_new(OutputKind kind, const char *path)
 {
@@ -87,6 +89,24 @@ output_address(const Output *output)
     return g_strjoin("\n", path, digest_hex(&element).text, part, NULL);
 }
 
+/* Not g_intern_string, whose table is copied and abandoned at every 2,048th string: with a label
+ * for each source file, that takes quadratic memory. */
+static const char *
+intern_label(const char *text)
+{
+    static GMutex mutex;
+    static GStringChunk *labels;
+
+    if (text == NULL)
+        return NULL;
+    g_mutex_lock(&mutex);
+    if (labels == NULL)
+        labels = g_string_chunk_new(LABEL_BLOCK_BYTES);
+    const char *label = g_string_chunk_insert_const(labels, text);
+    g_mutex_unlock(&mutex);
+    return label;
+}
+
 void
 output_add_platform(Output *output, const char *id)
 {
@@ -94,7 +114,7 @@ output_add_platform(Output *output, const char *id)
         return;
     g_autofree char *joined =
         output->platforms == NULL ? g_strdup(id) : g_strconcat(output->platforms, ",", id, NULL);
-    output->platforms = g_intern_string(joined);
+    output->platforms = intern_label(joined);
 }
 
 GPtrArray *
@@ -106,11 +126,11 @@ outputs_new(void)
 Output *
 outputs_add(GPtrArray *outputs, Output *output, const Provenance *provenance)
 {
-    output->owner = g_intern_string(provenance->owner);
-    output->item = g_intern_string(provenance->item);
-    output->source = g_intern_string(provenance->source);
-    output->conversion = g_intern_string(provenance->conversion);
-    output->platforms = g_intern_string(provenance->platforms);
+    output->owner = intern_label(provenance->owner);
+    output->item = intern_label(provenance->item);
+    output->source = intern_label(provenance->source);
+    output->conversion = intern_label(provenance->conversion);
+    output->platforms = intern_label(provenance->platforms);
     g_ptr_array_add(outputs, output);
     return output;
 }
